@@ -1,0 +1,1 @@
+"""Generates language bindings from the C header."""
