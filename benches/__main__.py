@@ -1,0 +1,131 @@
+"""The command line. Exits with 1 if ndops fails or gives a wrong answer; a missed target is only reported."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from benches import report
+from benches.contenders import PEERS, REPOSITORY, line_up
+from benches.contest import Outcome, run_row
+from benches.machine import describe_hardware, usable_cpus
+from benches.rows import ODD_ROWS, ROWS, Row
+from benches.small_calls import SmallCall, measure_small_calls
+from benches.timing import FULL, QUICK
+from benches.worker_handle import Worker, WorkerError
+
+OUTPUT_FOLDER = REPOSITORY / "build" / "bench"
+DOCS_PAGE = REPOSITORY / "docs" / "performance.md"
+CHART_NAME = "performance.svg"
+SMALL_CALLS = "small calls"
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benches", description="Time ndops beside its peers.")
+    add = parser.add_argument
+    add("--library", type=Path, default=REPOSITORY / "target/release/libndops.so", help="the ndops shared library")
+    add("--libnd4j", type=Path, default=REPOSITORY / "build/libnd4j", help="the folder that holds libnd4jcpu.so")
+    add("--include", type=Path, default=REPOSITORY / "include", help="the folder that holds ndops.h")
+    add("--only", nargs="+", type=str.lower, metavar="TEXT", help="part of a row's name, a group's start, or 'small'")
+    add("--threads", type=int, default=usable_cpus(), help="for every contender (default: %(default)s)")
+    add("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="with no names, time ndops alone")
+    add("--odd", action="store_true", help="add the unscored rows of odd shapes")
+    add("--quick", action="store_true", help="fewer and shorter rounds, and no chart")
+    add("--write", action="store_true", help="put a full run's results and chart into docs/")
+    options = parser.parse_args()
+    options.library, options.libnd4j = options.library.resolve(), options.libnd4j.resolve() / "libnd4jcpu.so"
+
+    if options.threads < 1:
+        parser.error(f"--threads is {options.threads}; it must be at least 1")
+    if not options.library.is_file():
+        parser.error(f"{options.library} is missing; build it first")
+    if "libnd4j" in options.peers and not options.libnd4j.is_file():
+        parser.error(f"{options.libnd4j} is missing; fetch it with tests/oracle/fetch.py, or name other --peers")
+    if not chosen_rows(options) and not wants_small_calls(options):
+        parser.error(f"no row matches {options.only}{'' if options.odd else '; odd shapes need --odd'}")
+    if options.write and (options.only or options.quick or set(options.peers) != set(PEERS)):
+        parser.error("--write needs a full run: all rows, all peers, and no --quick")
+    if options.write and not (DOCS_PAGE.is_file() and report.RESULTS_SECTION.search(DOCS_PAGE.read_text("utf-8"))):
+        parser.error(f"--write needs {DOCS_PAGE} to hold <!-- results --> and <!-- /results -->")
+    return options
+
+
+def chosen_rows(options: argparse.Namespace) -> list[Row]:
+    rows = ROWS + ODD_ROWS if options.odd else ROWS
+    # A group is matched from its start, or "softmax" would choose every reduction too.
+    return [
+        row
+        for row in rows
+        if any(text in row.name.lower() or row.group.name.lower().startswith(text) for text in options.only or [""])
+    ]
+
+
+def wants_small_calls(options: argparse.Namespace) -> bool:
+    return any(SMALL_CALLS.startswith(text) for text in options.only or [""])
+
+
+def time_rows(options: argparse.Namespace) -> tuple[dict[str, str], list[Outcome]]:
+    """Returns each library's description, and the rows' outcomes."""
+    rows = chosen_rows(options)
+    contenders = line_up(options.library, options.libnd4j, options.peers if rows else [], options.threads)
+    libraries: dict[str, str] = {}
+    outcomes = []
+    with ExitStack() as stack:
+        # The references run in this process, which is never stopped, so it must leave no thread spinning.
+        stack.enter_context(threadpool_limits(1))
+        workers = [stack.enter_context(closing(Worker(contender))) for contender in contenders]
+        for worker in workers:
+            try:
+                libraries.setdefault(worker.contender.name, worker.finish_loading())
+            except WorkerError as error:
+                sys.exit(f"{worker.contender.name} did not load: {error}")
+        print(*(f"{name}: {description}" for name, description in libraries.items()), sep="\n")
+        if rows:
+            print(f"Threads: {options.threads}\n\n{report.progress_heading(libraries)}", flush=True)
+        for row in rows:
+            outcomes.append(run_row(row, workers, QUICK if options.quick else FULL))
+            print(report.progress_lines(outcomes[-1], libraries), flush=True)
+    return libraries, outcomes
+
+
+def save(run: report.Run, *, with_chart: bool, to_docs: bool) -> None:
+    chart = OUTPUT_FOLDER / CHART_NAME
+    chart.unlink(missing_ok=True)
+    scores = {outcome.row: outcome.score for outcome in run.outcomes if outcome.score and outcome.row.scored}
+    if with_chart and scores:
+        from benches.chart import draw_chart  # Matplotlib takes longer to import than a quick row takes to time.
+
+        draw_chart(scores, chart)
+    results = report.markdown(run, CHART_NAME if chart.exists() else None)
+    (OUTPUT_FOLDER / "results.md").write_text(results, "utf-8")
+    if to_docs:
+        DOCS_PAGE.write_text(report.with_results(DOCS_PAGE.read_text("utf-8"), results), "utf-8")
+        shutil.copyfile(chart, DOCS_PAGE.with_name(CHART_NAME))
+
+
+def main() -> None:
+    options = parse_options()
+    OUTPUT_FOLDER.mkdir(parents=True, exist_ok=True)
+    libraries, outcomes = time_rows(options)
+    failed = [outcome.row.name for outcome in outcomes if outcome.failures]
+    small_calls: list[SmallCall] = []
+    if wants_small_calls(options):
+        try:
+            small_calls = measure_small_calls(options.library, options.include, OUTPUT_FOLDER)
+        except subprocess.CalledProcessError as error:
+            print(error, file=sys.stderr)
+            failed.append(SMALL_CALLS)
+    run = report.Run(describe_hardware(), options.threads, libraries, outcomes, small_calls)
+    if summary := report.summary(run):
+        print(f"\n{summary}")
+    save(run, with_chart=not options.quick, to_docs=options.write and not failed)
+    if failed:
+        sys.exit(f"ndops failed: {'; '.join(failed)}{'. docs/ is unchanged.' if options.write else ''}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""The scores as a bar chart."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from benches.report import TIMES
+from benches.rows import GROUPS, Row
+
+# Okabe and Ito's colours, which stay distinct with colour blindness.
+COLOURS = dict(zip(GROUPS, ("#0072b2", "#e69f00", "#009e73", "#cc79a7"), strict=True))
+
+# Text stays text, which keeps the file small. A fixed salt and no date make equal scores give equal bytes.
+STYLE: dict[Any, object] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ndops",
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans"],
+}
+
+INCHES_A_BAR = 0.21
+LABEL_ROOM = 1.35
+
+
+def draw_chart(scores: dict[Row, float], path: Path) -> None:
+    with matplotlib.rc_context(STYLE):
+        figure = Figure(figsize=(8.5, 1.1 + INCHES_A_BAR * len(scores)), layout="constrained")
+        axes = figure.subplots()
+        # A log axis has no zero, so bars grow from the tie.
+        bars = axes.barh(
+            [row.name for row in scores],
+            [score - 1 for score in scores.values()],
+            left=1,
+            color=[COLOURS[row.group] for row in scores],
+        )
+        axes.bar_label(bars, [f"{score:.2f}{TIMES}" for score in scores.values()], padding=3)
+        axes.axvline(1, color="black", linewidth=1)
+
+        low, high = min(1, *scores.values()) / LABEL_ROOM, max(2, *scores.values()) * LABEL_ROOM
+        ticks = [2.0**power for power in range(math.ceil(math.log2(low)), math.floor(math.log2(high)) + 1)]
+        axes.set_xscale("log")
+        axes.set_xticks(ticks, [f"{tick:.3g}{TIMES}" for tick in ticks])
+        axes.minorticks_off()
+        axes.set(xlim=(low, high), ylim=(len(scores) - 0.4, -0.6), axisbelow=True)
+        axes.set_xlabel("The best peer's time over that of ndops (right of the line, ndops is faster)")
+        axes.grid(axis="x", color="#dddddd")
+        axes.tick_params(left=False)
+        axes.spines[["top", "right", "left"]].set_visible(False)
+
+        legend = [Patch(color=colour, label=group.name) for group, colour in COLOURS.items()]
+        figure.legend(handles=legend, loc="outside upper center", ncols=len(legend), frameon=False)
+        figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -1,0 +1,145 @@
+"""Results as progress lines, a summary and Markdown."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from benches.contenders import OURS
+from benches.contest import Outcome
+from benches.rows import GROUPS, OVERALL_TARGET, WORST_ROW_TARGET
+from benches.small_calls import SmallCall
+
+TIMES = "\N{MULTIPLICATION SIGN}"
+ABSENT = "\N{EN DASH}"
+
+RESULTS_SECTION = re.compile(r"(?<=<!-- results -->).*?(?=<!-- /results -->)", re.DOTALL)
+
+NAME_WIDTH = 36
+TIME_WIDTH = 13
+
+
+@dataclass(frozen=True)
+class Run:
+    hardware: str
+    threads: int
+    libraries: dict[str, str]
+    """Each library's description by its name, ndops first."""
+    outcomes: list[Outcome]
+    small_calls: list[SmallCall]
+
+
+@dataclass(frozen=True)
+class Standing:
+    label: str
+    score: float
+    target: float
+
+
+def standings(outcomes: list[Outcome]) -> list[Standing]:
+    """The geometric means of the scored rows that ran, and the worst of those rows."""
+    scores = {outcome.row: outcome.score for outcome in outcomes if outcome.row.scored and outcome.score}
+    if not scores:
+        return []
+    means = [Standing(f"All ({len(scores)})", geometric_mean(scores.values()), OVERALL_TARGET)]
+    for group in GROUPS:
+        if members := [score for row, score in scores.items() if row.group == group]:
+            means.append(Standing(f"{group.name} ({len(members)})", geometric_mean(members), group.target))
+    worst = min(scores, key=scores.__getitem__)
+    return [*means, Standing(f"Worst row: {worst.name}", scores[worst], WORST_ROW_TARGET)]
+
+
+def _microseconds(outcome: Outcome, library: str) -> str:
+    if library not in outcome.best_entries:
+        return ABSENT
+    figure = outcome.best_entries[library].median_seconds * 1e6
+    return f"{figure:.{2 if figure < 10 else 1 if figure < 100 else 0}f}"
+
+
+def _ratio(score: float | None) -> str:
+    return ABSENT if score is None else f"{score:.2f}{TIMES}"
+
+
+def _verdict(met: bool) -> str:
+    return "met" if met else "missed"
+
+
+def _standing_cells(standing: Standing) -> list[str]:
+    verdict = _verdict(standing.score >= standing.target)
+    return [standing.label, _ratio(standing.score), _ratio(standing.target), verdict]
+
+
+def _small_call_cells(call: SmallCall) -> list[str]:
+    cells = [call.description, f"{call.median_ns:.0f} ns"]
+    if call.target_ns is None:
+        return [*cells, ABSENT, ABSENT]
+    return [*cells, f"{call.target_ns} ns", _verdict(call.median_ns <= call.target_ns)]
+
+
+def _aligned(name: str, cells: Iterable[str], name_width: int = NAME_WIDTH) -> str:
+    return name.ljust(name_width) + "".join(cell.rjust(TIME_WIDTH) for cell in cells)
+
+
+def progress_heading(libraries: Iterable[str]) -> str:
+    return _aligned("µs a call", [*libraries, "score"])
+
+
+def progress_lines(outcome: Outcome, libraries: Iterable[str]) -> str:
+    line = _aligned(outcome.row.name, [*(_microseconds(outcome, name) for name in libraries), _ratio(outcome.score)])
+    if outcome.best_peer:
+        line += f"  against {outcome.best_peer.library} ({outcome.best_peer.way})"
+    failures = (f"  FAILED: {failure}" for failure in outcome.failures)
+    return "\n".join([line, *failures, *(f"  not counted: {note}" for note in outcome.notes)])
+
+
+def summary(run: Run) -> str:
+    lines = [*map(_standing_cells, standings(run.outcomes)), *map(_small_call_cells, run.small_calls)]
+    if not lines:
+        return ""
+    width = max(len(name) for name, *_ in lines)
+    return "\n".join(_aligned(name, cells, width) for name, *cells in [["", "measured", "target"], *lines])
+
+
+def _table(headings: Sequence[str], lines: Iterable[Sequence[str]], numeric_columns: int) -> str:
+    """The numeric columns follow the first."""
+    rule = ["---:" if 1 <= column <= numeric_columns else "---" for column in range(len(headings))]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, rule, *lines))
+
+
+def _row_cells(outcome: Outcome, libraries: Iterable[str]) -> list[str]:
+    best = outcome.best_peer
+    times = {name: _microseconds(outcome, name) for name in libraries}
+    if best:
+        times[best.library] = f"**{times[best.library]}**"
+    if outcome.failures:
+        times[OURS] += " (failed)"
+    return [outcome.row.name, *times.values(), _ratio(outcome.score), best.way if best else ABSENT]
+
+
+def _rows_table(outcomes: list[Outcome], libraries: Sequence[str]) -> str:
+    headings = ["Row", *libraries, "Score", "The best peer's form"]
+    return _table(headings, (_row_cells(outcome, libraries) for outcome in outcomes), len(libraries) + 1)
+
+
+def markdown(run: Run, chart_name: str | None) -> str:
+    setup = {"Hardware": run.hardware, "Threads": str(run.threads), **run.libraries}
+    blocks = ["\n".join(f"- **{name}:** {fact}" for name, fact in setup.items())]
+    if means := standings(run.outcomes):
+        blocks += ["### Against the targets"]
+        blocks += [_table(["Rows", "Geometric mean", "Target", "Status"], map(_standing_cells, means), 2)]
+    if chart_name:
+        blocks += [f"![Each row's score, on a log axis]({chart_name})"]
+    for title, scored in (("Scored rows", True), ("Unscored rows", False)):
+        if outcomes := [outcome for outcome in run.outcomes if outcome.row.scored == scored]:
+            legend = "Times are in µs, with the best peer in bold. Arrays are f32 unless the row says otherwise."
+            blocks += [f"### {title}", legend, _rows_table(outcomes, list(run.libraries))]
+    if notes := [f"- {outcome.row.name}: {note}" for outcome in run.outcomes for note in outcome.notes]:
+        blocks += ["These forms failed or gave a wrong answer, and are not counted:", "\n".join(notes)]
+    if run.small_calls:
+        blocks += ["### Small calls from C"]
+        blocks += [_table(["Call", "Median", "Target", "Status"], map(_small_call_cells, run.small_calls), 2)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def with_results(page: str, results: str) -> str:
+    return RESULTS_SECTION.sub(lambda _: f"\n\n{results}\n", page, count=1)

@@ -1,0 +1,170 @@
+"""What is timed: one entry a row, in groups that each have a target."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Shape = tuple[int, ...]
+Order = Literal["C", "F"]
+
+K = 1 << 10
+M = 1 << 20
+
+REDUCTIONS = frozenset({"sum", "max", "argmax", "var", "norm2"})
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    target: float
+
+
+ARITHMETIC = Group("Arithmetic and transposes", 1.3)
+TRANSCENDENTALS = Group("Transcendentals", 1.1)
+REDUCING = Group("Reductions and softmax", 2.0)
+GEMM = Group("GEMM", 1.0)
+GROUPS = (ARITHMETIC, TRANSCENDENTALS, REDUCING, GEMM)
+
+OVERALL_TARGET = 1.5
+WORST_ROW_TARGET = 0.85
+
+
+@dataclass(frozen=True)
+class Operand:
+    shape: Shape
+    dtype: str = "float32"
+    order: Order = "C"
+    """In "F" order, the operand is the transposed view of a contiguous array."""
+    span: tuple[float, float] | None = (-1, 1)
+    """The range of its uniform values, or None for normal ones, whose largest values do not tie."""
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    group: Group
+    op: str
+    operands: tuple[Operand, ...]
+    axes: tuple[int, ...] | None = None
+    """The axes of a reduction or a softmax; None reduces the whole array."""
+    in_place: bool = False
+    cast_to: str | None = None
+    output_order: Order = "C"
+    scored: bool = True
+    """Only scored rows enter the means. Give new rows False, so that easy rows cannot lift a mean."""
+
+    @property
+    def output_dtype(self) -> str:
+        return "int64" if self.op == "argmax" else self.cast_to or self.operands[0].dtype
+
+    @property
+    def output_shape(self) -> Shape:
+        shape = self.operands[0].shape
+        if self.op == "matmul":
+            return (*shape[:-1], self.operands[1].shape[-1])
+        if self.op in REDUCTIONS or self.op == "dot":
+            return tuple(size for axis, size in enumerate(shape) if self.axes is not None and axis not in self.axes)
+        return shape
+
+
+def add(name: str, x: Operand, y: Operand | None = None, *, in_place: bool = False, output_order: Order = "C") -> Row:
+    return Row(name, ARITHMETIC, "add", (x, y or x), in_place=in_place, output_order=output_order)
+
+
+def copy(name: str, x: Operand, cast_to: str | None = None) -> Row:
+    return Row(name, ARITHMETIC, "copy", (x,), cast_to=cast_to)
+
+
+def unary(name: str, op: str, dtype: str = "float32", span: tuple[float, float] = (-5, 5)) -> Row:
+    return Row(name, TRANSCENDENTALS, op, (Operand((M,), dtype, span=span),))
+
+
+def reduce(
+    name: str, op: str, shape: Shape, axes: tuple[int, ...] | None = None, dtype: str = "float32", order: Order = "C"
+) -> Row:
+    # Positive terms cannot cancel, so a sum's relative error means something. Small ones keep a float16 sum finite.
+    span = (0, 100) if dtype == "int32" else (0.01, 0.03)
+    return Row(name, REDUCING, op, (Operand(shape, dtype, order, span if op == "sum" else None),), axes)
+
+
+def softmax(name: str, shape: Shape, axis: int) -> Row:
+    return Row(name, REDUCING, "softmax", (Operand(shape, span=None),), (axis,))
+
+
+def matmul(name: str, a: Shape, b: Shape, dtype: str = "float32", orders: tuple[Order, Order] = ("C", "C")) -> Row:
+    return Row(name, GEMM, "matmul", (Operand(a, dtype, orders[0]), Operand(b, dtype, orders[1])))
+
+
+def unscored(*rows: Row) -> tuple[Row, ...]:
+    return tuple(replace(row, scored=False) for row in rows)
+
+
+SQUARE = (2048, 2048)
+
+ROWS = (
+    add("add 64K", Operand((64 * K,))),
+    add("add 16M", Operand((16 * M,))),
+    add("in-place add 1M", Operand((M,)), in_place=True),
+    add("row-broadcast add 2048²", Operand(SQUARE), Operand((2048,))),
+    add("add 2048², one operand transposed", Operand(SQUARE), Operand(SQUARE, order="F")),
+    copy("transpose 2048²", Operand(SQUARE, order="F")),
+    add("f16 add 1M", Operand((M,), "float16")),
+    add("bf16 add 1M", Operand((M,), "bfloat16")),
+    unary("exp 1M", "exp"),
+    unary("tanh 1M", "tanh"),
+    unary("sigmoid 1M", "sigmoid"),
+    unary("erf 1M", "erf"),
+    unary("exp 1M f64", "exp", "float64"),
+    reduce("f16 sum 1M", "sum", (M,), dtype="float16"),
+    reduce("bf16 sum 1M", "sum", (M,), dtype="bfloat16"),
+    *(
+        reduce(f"{op} 2048², {label}", op, SQUARE, axes)
+        for op in ("sum", "max", "argmax", "var")
+        for label, axes in (("all", None), ("axis 0", (0,)), ("axis 1", (1,)))
+    ),
+    reduce("sum (1M,3), axis 1", "sum", (M, 3), (1,)),
+    reduce("sum (32,64,56,56) over (0,2,3)", "sum", (32, 64, 56, 56), (0, 2, 3)),
+    softmax("softmax (4096,1024)", (4096, 1024), 1),
+    *(matmul(f"matmul {size}", (size, size), (size, size)) for size in (64, 256, 1024, 2048)),
+    matmul("matmul 1024 f64", (1024, 1024), (1024, 1024), "float64"),
+    matmul("matmul (1,4096)x(4096,4096)", (1, 4096), (4096, 4096)),
+    matmul("matmul 96x(128x64x128)", (96, 128, 64), (96, 64, 128)),
+)
+
+# Shapes that nobody tuned for: they show whether the kernels are fast, or only the rows above.
+ODD_ROWS = unscored(
+    add("add 1000003", Operand((1_000_003,))),
+    add("add (1009,1013), f-order", Operand((1009, 1013), order="F"), output_order="F"),
+    add("add 1M f64", Operand((M,), "float64")),
+    add("add 1M int32", Operand((M,), "int32", span=(-1000, 1000))),
+    add("column-broadcast add (1009,1013)", Operand((1009, 1013)), Operand((1009, 1))),
+    add("row-broadcast add (300007,5)", Operand((300_007, 5)), Operand((5,))),
+    add("broadcast add, rank 6", Operand((7, 11, 5, 13, 17, 9)), Operand((7, 1, 5, 1, 17, 1))),
+    copy("transpose (1009,1013)", Operand((1009, 1013), order="F")),
+    copy("transpose (3,300007)", Operand((300_007, 3), order="F")),
+    copy("cast 1M f32 to f16", Operand((M,)), "float16"),
+    copy("cast 1M f64 to f32", Operand((M,), "float64"), "float32"),
+    copy("cast 1M int32 to f32", Operand((M,), "int32", span=(-1000, 1000)), "float32"),
+    unary("log 1M", "log", span=(0.001, 100)),
+    unary("sin 1M", "sin"),
+    unary("tanh 1M f64", "tanh", "float64"),
+    reduce("sum (1009,1013), axis 0", "sum", (1009, 1013), (0,)),
+    reduce("sum (1009,1013), f-order, axis 1", "sum", (1009, 1013), (1,), order="F"),
+    reduce("sum (300007,5), axis 0", "sum", (300_007, 5), (0,)),
+    reduce("sum (5,300007), axis 0", "sum", (5, 300_007), (0,)),
+    reduce("sum, rank 6, over (1,3,5)", "sum", (7, 11, 5, 13, 17, 9), (1, 3, 5)),
+    reduce("sum 1M f64", "sum", (M,), dtype="float64"),
+    reduce("sum 1M int32", "sum", (M,), dtype="int32"),
+    reduce("argmax (100003,10), axis 1", "argmax", (100_003, 10), (1,)),
+    reduce("var (1009,1013) f64, axis 0", "var", (1009, 1013), (0,), "float64"),
+    reduce("norm2 1M", "norm2", (M,)),
+    Row("dot 1M", REDUCING, "dot", (Operand((M,), span=(0, 1)),) * 2),
+    softmax("softmax (100003,10)", (100_003, 10), 1),
+    softmax("softmax (1009,1013), axis 0", (1009, 1013), 0),
+    matmul("matmul (509,521)x(521,523)", (509, 521), (521, 523)),
+    matmul("matmul 512, A transposed", (512, 512), (512, 512), orders=("F", "C")),
+    matmul("matmul 512, B transposed", (512, 512), (512, 512), orders=("C", "F")),
+    matmul("matmul (8,1024)x(1024,1024)", (8, 1024), (1024, 1024)),
+    matmul("matmul (20011,64)x(64,10)", (20_011, 64), (64, 10)),
+    matmul("matmul (32,20011)x(20011,32)", (32, 20_011), (20_011, 32)),
+    matmul("matmul (2048,2048)x(2048,1)", (2048, 2048), (2048, 1)),
+)
