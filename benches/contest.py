@@ -9,7 +9,7 @@ from benches.rows import Row
 from benches.timing import Pace
 from benches.worker_handle import Worker, WorkerError
 
-# A peer's form that is this many times slower than the best in the first round sits out the rest.
+# A peer's form that is this many times slower than the best in the qualifying rounds sits out the rest.
 HOPELESS_RATIO = 3
 
 
@@ -113,7 +113,7 @@ def _time_in_turns(entries: list[Entry], pace: Pace, outcome: Outcome) -> list[E
             except WorkerError as error:
                 outcome.record_problem(entry.library, entry.way, error)
                 running.remove(entry)
-        if round_number == 0:
-            limit = HOPELESS_RATIO * min((entry.seconds[0] for entry in running if entry.library != OURS), default=0)
-            running = [entry for entry in running if entry.library == OURS or entry.seconds[0] <= limit]
+        if round_number + 1 == pace.qualifying_rounds:
+            limit = HOPELESS_RATIO * min((min(entry.seconds) for entry in running if entry.library != OURS), default=0)
+            running = [entry for entry in running if entry.library == OURS or min(entry.seconds) <= limit]
     return running

@@ -13,14 +13,16 @@ SAMPLE_SECONDS = 200e-6
 @dataclass(frozen=True)
 class Pace:
     rounds: int
+    qualifying_rounds: int
+    """Every form runs these. With two, one disturbed block cannot put the best peer out."""
     warm_seconds: float
     """Wakes the pool, lets the scheduler spread its threads, and refills the caches after another contender's turn."""
     timed_seconds: float
     least_samples: int
 
 
-FULL = Pace(rounds=5, warm_seconds=0.04, timed_seconds=0.08, least_samples=3)
-QUICK = Pace(rounds=3, warm_seconds=0.015, timed_seconds=0.025, least_samples=1)
+FULL = Pace(rounds=5, qualifying_rounds=2, warm_seconds=0.04, timed_seconds=0.08, least_samples=3)
+QUICK = Pace(rounds=3, qualifying_rounds=1, warm_seconds=0.015, timed_seconds=0.025, least_samples=1)
 
 
 def time_block(call: Callable[[], object], pace: Pace) -> float:
