@@ -211,7 +211,8 @@ static int64_t count_correct(Network net, Dataset data) {
     const Array hits = new_matrix(NDOPS_BOOL, data.count, 1);
 
     forward(net, data.pixels, hidden, probabilities);
-    custom_op("argmax", (Call){.in = {probabilities}, .out = {guesses}, INTS(1)});
+    const bool keep_axis = true;
+    custom_op("argmax", (Call){.in = {probabilities}, .out = {guesses}, INTS(1), FLAGS(keep_axis)});
     custom_op("equals", (Call){.in = {guesses, data.labels}, .out = {hits}});
     const int64_t correct = count_nonzero(hits);
 

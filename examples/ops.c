@@ -19,6 +19,7 @@ void custom_op(const char *name, Call call) {
     }
     setGraphContextIArguments(context, call.ints, call.int_count);
     setGraphContextTArguments(context, call.reals, call.real_count);
+    setGraphContextBArguments(context, call.flags, call.flag_count);
     check_library();
 
     execCustomOp2(NULL, ndops_op_hash(name), context);

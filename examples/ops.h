@@ -17,11 +17,14 @@ typedef struct {
     int int_count;
     double *reals;
     int real_count;
+    bool *flags;
+    int flag_count;
 } Call;
 
 #define COUNT(type, ...) (int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type))
 #define INTS(...) .ints = (int64_t[]){__VA_ARGS__}, .int_count = COUNT(int64_t, __VA_ARGS__)
 #define REALS(...) .reals = (double[]){__VA_ARGS__}, .real_count = COUNT(double, __VA_ARGS__)
+#define FLAGS(...) .flags = (bool[]){__VA_ARGS__}, .flag_count = COUNT(bool, __VA_ARGS__)
 
 void custom_op(const char *name, Call call);
 
