@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.20)
+project(ndops_tests LANGUAGES CXX)
+
+cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH repository)
+set(NDOPS_LIBRARY "${repository}/target/release/libndops.so" CACHE FILEPATH "The library to test")
+set(NDOPS_INCLUDE_DIR "${repository}/include" CACHE PATH "The folder that holds ndops.h")
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Werror)
+
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+enable_testing()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(support OBJECT ${support_sources})
+target_include_directories(support PUBLIC "${PROJECT_SOURCE_DIR}" "${NDOPS_INCLUDE_DIR}")
+target_link_libraries(support PUBLIC "${NDOPS_LIBRARY}" GTest::gtest Threads::Threads)
+# Parse GoogleTest once, not once per file.
+target_precompile_headers(support PRIVATE <gtest/gtest.h> <cmath> <functional> <thread>)
+
+function(add_suite name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE support)
+  target_precompile_headers(${name} REUSE_FROM support)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_suite(ndops_tests ${test_sources})
+
+# These replace malloc, so they get a process of their own.
+file(GLOB allocation_sources CONFIGURE_DEPENDS allocation/*.cpp)
+add_suite(ndops_allocation_tests ${allocation_sources})
