@@ -1,0 +1,38 @@
+"""The same bits on any thread count."""
+
+import pytest
+
+from records import RECORDS
+from records.dtypes import FLOAT32
+from running import assert_none, digest, results
+
+THREAD_COUNTS = (1, 2, 8)
+SHAPES = ((1_000_003,), (1009, 1013), (333_337, 3))
+
+
+@pytest.fixture(autouse=True)
+def _restore_thread_count(library):
+    before = library.c.ompGetMaxThreads()
+    yield
+    library.c.setOmpNumThreads(before)
+
+
+def differences(library, case, layouts):
+    digests = {}
+    for threads in THREAD_COUNTS:
+        library.c.setOmpNumThreads(threads)
+        assert library.c.ompGetMaxThreads() == threads
+        digests[threads] = digest(results(library, case, layouts))
+    return [f"{case} laid out as {layouts}: {digests}"] if len(set(digests.values())) > 1 else []
+
+
+def test_a_million_elements(library, representative, rng):
+    layouts = (("c",), ("f", "c", "c"))
+    cases = (case for shape in SHAPES for case in representative.cases(rng, FLOAT32, shape))
+    assert_none(differences(library, case, layouts[number % 3 == 2]) for number, case in enumerate(cases))
+
+
+@pytest.mark.parametrize("name", ["matmul.matmul", "softmax.softmax", "reductions.Sum", "reductions.IndexMin"])
+def test_hard_cases(library, name, rng):
+    cases = (case for case in RECORDS[name].hard_cases(rng) if sum(array.size for array in case.data) > 20_000)
+    assert_none(differences(library, case, ("c",)) for case in cases)
