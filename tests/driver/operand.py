@@ -40,7 +40,7 @@ class Operand:
         if self.array.dtype == STRING and self.array.size:
             header = (ctypes.c_int64 * (self.array.size + 1)).from_address(self.address)
             text = ctypes.string_at(self.address + ctypes.sizeof(header), header[-1])
-            self.array.flat[:] = [text[start:end].decode() for start, end in pairwise(header)]
+            self.array.flat[:] = [text[start:end].decode(errors="replace") for start, end in pairwise(header)]
 
     def _borrow(self) -> int:
         array, c = self.array, self.library.c

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from scipy import special
 
-from .conditions import each_mode, holds
+from .conditions import distance, each_mode, holds
 from .dtypes import FLOATS, INT64, NUMBERS, convert
 from .elementwise import Binary
 from .model import numbered
@@ -30,6 +30,7 @@ def comparison(name, number, formula, custom="", **options):
 
 
 def each(function):
+    """Applies a function of Python numbers, whose integers have no limit."""
     return np.frompyfunc(function, 2, 1)
 
 
@@ -54,13 +55,14 @@ truncated_rest = each(lambda x, y: y and x - math.trunc(Fraction(x, y)) * y)
 floored_rest = each(lambda x, y: y and x % y)
 nearest_rest = each(lambda x, y: y and x - round(Fraction(x, y)) * y)
 power = each(integer_power)
+# The x87 long double power mistakes the sign of an exponent of -2^63.
+real_power = on_doubles(np.power)
 
 
 def ieee_remainder(x, y):
     defined = np.isfinite(x) & (y != 0)
-    return np.where(defined, each(math.remainder)(np.where(defined, x, 0), np.where(defined, y, 1)), np.nan).astype(
-        x.dtype
-    )
+    rest = each(math.remainder)(np.where(defined, x, 0), np.where(defined, y, 1))
+    return np.where(defined, rest, np.nan).astype(x.dtype)
 
 
 def whole_fmod(x, y):
@@ -96,7 +98,7 @@ def gamma(name, numbers, function, custom):
         return on_doubles(function)(a, x) * (16 + abs(a * np.log(x)) + x)
 
     domain = Domain(0.1, 40)
-    return real(name, numbers, on_doubles(function), custom, scale=scale, domain=domain, extremes=False, dtypes=FLOATS)
+    return real(name, numbers, on_doubles(function), custom, scale=scale, domain=domain, largest=1e4, dtypes=FLOATS)
 
 
 # fmt: off
@@ -122,12 +124,12 @@ RECORDS = [
     row("ReverseMod", (20, 21, 16), swapped(whole_fmod), "reversemod", on_integers=swapped(truncated_rest),
         signed_zeros=False),
     row("SquaredSubtract", (17, 20, (22, 44)), lambda x, y: (x - y) * (x - y), "squaredsubtract"),
-    row("Pow", (7, 4, 31), np.power, "Pow", ulps=4, on_integers=power, domain=Domain(-1, 5), dtypes=NUMBERS),
-    row("ReversePow", (_, _, 45), swapped(np.power), ulps=4, on_integers=swapped(power), domain=Domain(-1, 5)),
-    real("PowDerivative", (34, 31, 32), lambda x, y: y * x ** (y - 1), domain=POSITIVE, extremes=False,
+    row("Pow", (7, 4, 31), real_power, "Pow", ulps=4, on_integers=power, domain=Domain(-1, 5), dtypes=NUMBERS),
+    row("ReversePow", (_, _, 45), swapped(real_power), ulps=4, on_integers=swapped(power), domain=Domain(-1, 5)),
+    real("PowDerivative", (34, 31, 32), lambda x, y: y * x ** (y - 1), domain=POSITIVE, largest=1e4,
          scale=lambda x, y: y * x ** (y - 1) * (1 + abs(np.log(abs(x)) * (y - 1)))),
     row("Axpy", (_, 10, _), lambda x, y, a: a * x + y, ulps=1, scale=lambda x, y, a: abs(a * x) + abs(y),
-        extras=[(2.5,)], extremes=False),
+        extras=[(2.5,)], largest=1e4),
 
     row("CopyPws", (6, (1, 9), 14), lambda x, y: y, "assign"),
     row("MaxPairwise", (14, 7, 6), np.maximum, "maximum", signed_zeros=False),
@@ -150,33 +152,34 @@ RECORDS = [
     gamma("IGamma", (32, 39, 47), special.gammainc, "igamma"),
     gamma("IGammac", (33, 40, 48), special.gammaincc, "igammac"),
     real("LogX", (_, _, 38), lambda x, y: np.log(x) / np.log(y), domain=POSITIVE),
-    real("RelativeError", (_, 24, _), relative_error, ulps=2, extremes=False),
+    real("RelativeError", (_, 24, _), relative_error, ulps=2, largest=1e4),
     real("BinaryRelativeError", (_, 25, _), lambda x, y, limit: relative_error(x, y) > limit, ulps=0,
-         extras=[(0.3,)], extremes=False),
+         extras=[(0.3,)], largest=1e4),
     real("BinaryMinimumAbsoluteRelativeError", (_, 26, _),
          lambda x, y, limit, least: (relative_error(x, y) > limit) & ~(abs(x - y) < least), ulps=0,
-         extras=[(0.3, 2)], extremes=False),
+         extras=[(0.3, 2)], largest=1e4),
     real("LogPoissonLoss", (_, 32, _), lambda x, y: np.exp(y) - x * y, scale=lambda x, y: np.exp(y) + abs(x * y),
-         domain=POSITIVE, extremes=False),
+         domain=POSITIVE, largest=20),
     real("LogPoissonLossFull", (_, 33, _), lambda x, y: sum(poisson_terms(x, y)),
-         scale=lambda x, y: sum(map(abs, poisson_terms(x, y))), domain=POSITIVE, extremes=False),
+         scale=lambda x, y: sum(map(abs, poisson_terms(x, y))), domain=POSITIVE, largest=20),
 
-    real("ELU", (_, _, 7), lambda x, y: np.where(x >= 0, x, y * np.expm1(x)), extremes=False),
-    real("ELUDerivative", (_, _, 8), lambda x, y: np.where(x >= 0, 1, y * np.exp(x)), extremes=False),
+    real("ELU", (_, _, 7), lambda x, y: np.where(x >= 0, x, y * np.expm1(x)), largest=1e4),
+    real("ELUDerivative", (_, _, 8), lambda x, y: np.where(x >= 0, 1, y * np.exp(x)), largest=20),
     real("SXELogitsSmoother", (_, _, 34), lambda x, y: x * (1 - y) + 0.5 * y, ulps=2,
-         scale=lambda x, y: abs(x * (1 - y)) + abs(y), extremes=False),
+         scale=lambda x, y: abs(x * (1 - y)) + abs(y), largest=1e4),
     row("LeakyRELU", (_, _, 35), lambda x, y: np.where(x < 0, y * x, x)),
     row("LeakyRELUDerivative", (_, _, 36), lambda x, y: np.where(x >= 0, 1, y)),
     row("RELU", (_, _, 39), lambda x, y: np.where(x < y, y, x)),
     row("RELU6", (_, _, 40), lambda x, y: np.minimum(np.where(x < y, y, x), 6), domain=Domain(-9, 9)),
     row("Step", (_, _, (41, 49)), lambda x, y: x > y),
-    row("LstmClip", (_, _, 42), lambda x, y: np.where(x > y, y, np.where(x < -y, -y, x))),
+    row("LstmClip", (_, _, 42), lambda x, y: np.where(x > y, y, np.where(x < -y, -y, x)),
+        on_integers=each(lambda x, y: y if x > y else max(x, -y))),
 
     # The three bool families share their numbers.
     comparison("EqualTo", 0, lambda x, y: x == y, "equals"),
     comparison("GreaterThan", 1, lambda x, y: x > y, "greater"),
     comparison("LessThan", 2, lambda x, y: x < y, "less"),
-    comparison("Epsilon", 3, lambda x, y: abs(x - y) <= 1e-12),
+    comparison("Epsilon", 3, lambda x, y: distance(x, y) <= 1e-12),
     comparison("GreaterThanOrEqual", 4, lambda x, y: x >= y, "greater_equal"),
     comparison("MatchCondition", 5, lambda x, y, _, eps, mode: holds(x, y, eps, mode), extras=each_mode(9, 1)),
     comparison("NotEqualTo", (6, 10), lambda x, y: x != y, "not_equals"),

@@ -3,27 +3,28 @@
 import numpy as np
 
 
-def _is(test, values):
-    return test(values.astype(float) if values.dtype == object else values)
+def distance(x, y):
+    """Unlike other integer arithmetic, this does not wrap."""
+    return abs(x - y) if x.dtype.kind == "f" else abs(x.astype(object) - y.astype(object))
 
 
 _MODES = (
-    lambda v, c, eps: abs(v - c) <= eps,
-    lambda v, c, eps: abs(v - c) > eps,
+    lambda v, c, eps: distance(v, c) <= eps,
+    lambda v, c, eps: distance(v, c) > eps,
     lambda v, c, eps: v < c,
     lambda v, c, eps: v > c,
     lambda v, c, eps: v <= c,
     lambda v, c, eps: v >= c,
     lambda v, c, eps: abs(v) < c,
     lambda v, c, eps: abs(v) > c,
-    lambda v, c, eps: _is(np.isinf, v),
-    lambda v, c, eps: _is(np.isnan, v),
+    lambda v, c, eps: np.isinf(v),
+    lambda v, c, eps: np.isnan(v),
     lambda v, c, eps: v == c,
     lambda v, c, eps: v != c,
     lambda v, c, eps: abs(v) >= c,
     lambda v, c, eps: abs(v) <= c,
-    lambda v, c, eps: _is(np.isfinite, v),
-    lambda v, c, eps: ~_is(np.isfinite, v),
+    lambda v, c, eps: np.isfinite(v),
+    lambda v, c, eps: ~np.isfinite(v),
 )
 BAD_MODES = (16, -1)
 

@@ -53,10 +53,6 @@ def widen(values, precision):
     return values.astype(computed_in(values.dtype)).astype(wide)
 
 
-def as_python_integers(values):
-    return values.astype(computed_in(values.dtype)).astype(object)
-
-
 def convert(values, dtype):
     """Floats round once, integers wrap, and a float out of an integer's range saturates, with NaN giving 0."""
     values = np.asarray(values)

@@ -1,5 +1,6 @@
 """How a row of the unary or binary table becomes calls and expected values."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
@@ -17,7 +18,6 @@ from .dtypes import (
     INT8,
     INT32,
     MIXED_PAIRS,
-    as_python_integers,
     computed_in,
     convert,
     promote,
@@ -43,14 +43,14 @@ class Elementwise(Record):
     ulps: float = 0
     # The size of terms that cancel, or the result's size times its condition number.
     scale: Callable | None = None
-    # The formula on Python integers, where it differs. `real` takes integers through float64 instead.
+    # The formula on integers, where it differs. `real` takes integers through float64 instead.
     on_integers: Callable | None = None
     real: bool = False
     domain: Domain = ANYWHERE
     extras: Sequence[Sequence[float] | None] = (None,)
     signed_zeros: bool = True
-    # False where the formula's own intermediate values overflow at a float type's extremes.
-    extremes: bool = True
+    # A bound on finite edge values, where the formula's own intermediate values overflow beyond it.
+    largest: float = math.inf
 
     def evaluate(self, operands, extra, output):
         """`extra` is an array, since its dtype differs between families."""
@@ -62,8 +62,8 @@ class Elementwise(Record):
     def _evaluate_flat(self, arguments, compute, output):
         length = len(arguments[0])
         if compute not in FLOATS and not self.real:
-            result = np.broadcast_to((self.on_integers or self.formula)(*map(as_python_integers, arguments)), length)
-            return exactly(convert(result, compute), output)
+            result = (self.on_integers or self.formula)(*(convert(argument, compute) for argument in arguments))
+            return exactly(convert(np.broadcast_to(result, length), compute), output)
         precision = compute if compute in FLOATS else self._precision_for_integers(output)
         if not self.ulps:
             result = self.formula(*(convert(argument, precision) for argument in arguments))
@@ -95,7 +95,7 @@ class Unary(Elementwise):
         return self._calls(draw(rng, (3, 7, 11), dtype, self.domain), self.extras)
 
     def edge_cases(self, rng, dtype):
-        return self._calls(edges(dtype, extremes=self.extremes), self.extras)
+        return self._calls(edges(dtype, self.largest), self.extras)
 
     def mixed_cases(self, rng):
         family, _ = self.legacy[0]
@@ -141,7 +141,7 @@ class Binary(Elementwise):
         yield from self._calls(rng, dtype, dtype, (3, 7), self.extras[1:], custom=False)
 
     def edge_cases(self, rng, dtype):
-        values = edges(dtype, extremes=self.extremes)
+        values = edges(dtype, self.largest)
         x, y = (grid.copy() for grid in np.meshgrid(values, values, indexing="ij"))
         for family, number in self.legacy:
             for extra in self.extras:

@@ -20,7 +20,6 @@ from .dtypes import (
     INT64,
     UINT8,
     UINT64,
-    as_python_integers,
     computed_in,
     convert,
     promote,
@@ -63,10 +62,7 @@ class Folding(Record):
             return exactly(np.full(count, self.empty(dtype)), output, signed_zeros=False)
         operands = [*rows, *extra_array(extra, output if self.result == "real" else dtype)[:, None]]
         accumulator = promote(dtype, output) if self.result in ("same", "real") else dtype
-        if accumulator not in FLOATS:
-            result = self.formula(*map(as_python_integers, operands))
-            return exactly(convert(result, computed_in(accumulator)) if self.result == "same" else result, output)
-        if self.ulps is None:
+        if self.ulps is None or accumulator not in FLOATS:
             result = self.formula(*(convert(operand, computed_in(accumulator)) for operand in operands))
             return exactly(result, output, signed_zeros=False)
         precision = self.precision or computed_in(accumulator)

@@ -72,7 +72,7 @@ def log_sum_exp(x):
 
 
 def anywhere(test):
-    return lambda x: test(x.astype(float)).any(axis=1)
+    return lambda x: test(x).any(axis=1)
 
 
 def first_match(x, *condition):
@@ -119,7 +119,7 @@ RECORDS = [
 
     row("reduce_bool", "Any", 0, anywhere(lambda x: x != 0)),
     row("reduce_bool", "All", 1, lambda x: (x != 0).all(axis=1)),
-    row("reduce_bool", "IsFinite", 2, lambda x: np.isfinite(x.astype(float)).all(axis=1)),
+    row("reduce_bool", "IsFinite", 2, lambda x: np.isfinite(x).all(axis=1)),
     row("reduce_bool", "IsInfOrNan", 3, anywhere(lambda x: ~np.isfinite(x))),
     row("reduce_bool", "IsNan", 4, anywhere(np.isnan)),
     row("reduce_bool", "IsInf", 5, anywhere(np.isinf)),

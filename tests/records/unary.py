@@ -25,10 +25,6 @@ def strict(name, number, formula, ulps=4, **options):
     return row("strict", name, number, formula, ulps=ulps, dtypes=FLOATS, **options)
 
 
-def predicate(name, number, test):
-    return row("bool", name, number, lambda x: test(x.astype(float)))
-
-
 def on_doubles(function):
     """For functions that have no long double form."""
     return lambda x: np.frompyfunc(function, 1, 1)(x.astype(float)).astype(x.dtype)
@@ -123,11 +119,11 @@ RECORDS = [
     strict("TanDerivative", 8, lambda x: 1 / np.cos(x) ** 2, 6),
     strict("SELUDerivative", 9, lambda x: where(x > 0, SELU_SCALE, SELU_SCALE * SELU_ALPHA * exp(x))),
     strict("HardSigmoidDerivative", 10, lambda x: where(abs(x) > 2.5, 0, 0.2).astype(x.dtype), 0),
-    strict("RationalTanhDerivative", 11, rational_tanh_derivative, 8, extremes=False),
+    strict("RationalTanhDerivative", 11, rational_tanh_derivative, 8, largest=1e4),
     strict("RectifiedTanhDerivative", 12, lambda x: where(x > 0, 1 - tanh(x) ** 2, 0), scale=one),
     strict("SwishDerivative", 13, swish_derivative, scale=swish_derivative_terms),
     strict("ACoshDerivative", 14, lambda x: 1 / (sqrt(x - 1) * sqrt(x + 1)), domain=ABOVE_ONE),
-    strict("ASinhDerivative", 15, lambda x: 1 / sqrt(x * x + 1), extremes=False),
+    strict("ASinhDerivative", 15, lambda x: 1 / sqrt(x * x + 1), largest=1e4),
     strict("LogSigmoidDerivative", 17, lambda x: expit(-x)),
     strict("SpecialDerivative", 18, lambda x: x * (1 - x), 0),
     strict("Stabilize", 19, stabilize, 1, extras=[(2,), (-0.5,)]),
@@ -168,17 +164,17 @@ RECORDS = [
     strict("GELUDerivative", 54, lambda x: swish_derivative(1.702 * x),
            scale=lambda x: swish_derivative_terms(1.702 * x) * (1 - np.minimum(x, 0))),
     strict("PreciseGELU", 55, precise_gelu, 2, scale=unchanged),
-    strict("PreciseGELUDerivative", 56, precise_gelu_derivative, scale=one, extremes=False),
+    strict("PreciseGELUDerivative", 56, precise_gelu_derivative, scale=one, largest=1e4),
     strict("Mish", 57, lambda x: x * tanh(softplus(x)), 6),
     strict("MishDerivative", 58, mish_derivative, 6, scale=swish_derivative_terms),
 
-    predicate("IsInf", 1, np.isinf),
-    predicate("IsNan", 2, np.isnan),
-    predicate("IsFinite", 3, np.isfinite),
-    predicate("IsInfOrNan", 4, lambda x: ~np.isfinite(x)),
+    row("bool", "IsInf", 1, np.isinf),
+    row("bool", "IsNan", 2, np.isnan),
+    row("bool", "IsFinite", 3, np.isfinite),
+    row("bool", "IsInfOrNan", 4, lambda x: ~np.isfinite(x)),
     row("bool", "MatchConditionBool", 5, holds, extras=each_mode(2, 1)),
-    predicate("IsPositive", 6, lambda x: x > 0),
-    predicate("Not", 7, lambda x: x == 0),
-    predicate("IsNegative", 8, lambda x: x < 0),
+    row("bool", "IsPositive", 6, lambda x: x > 0),
+    row("bool", "Not", 7, lambda x: x == 0),
+    row("bool", "IsNegative", 8, lambda x: x < 0),
 ]
 # fmt: on

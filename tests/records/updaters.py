@@ -57,7 +57,7 @@ class Adam(Record):
         yield adam(data, (0, *DYADIC[1:]))
 
     def edge_cases(self, rng, dtype):
-        values = edges(dtype, extremes=False)
+        values = edges(dtype, largest=1e4)
         yield adam([grid.copy() for grid in np.meshgrid(values, abs(values), values)], DYADIC)
 
     def bad_calls(self):

@@ -43,14 +43,14 @@ def draw(rng, shape, dtype, domain=ANYWHERE):
     return np.where(rng.random(shape) < 0.3, on_grid, values).astype(dtype)
 
 
-def edges(dtype, *, extremes=True):
-    """Without `extremes`, floats stay clear of magnitudes whose squares overflow or vanish."""
+def edges(dtype, largest=math.inf):
+    """A bound on the `largest` finite float also leaves out those so small that their squares vanish."""
     if dtype == BOOL:
         return np.array([False, True])
     if dtype in FLOATS:
         limits = ml_dtypes.finfo(dtype)
-        magnitudes = [0, 1e-7, 0.5, 1, 1.5, 2, 2.5, 3, 20, 100, 1e4]
-        if extremes:
+        magnitudes = [size for size in (0, 1e-7, 0.5, 1, 1.5, 2, 2.5, 3, 20, 100, 1e4) if size <= largest]
+        if largest == math.inf:
             magnitudes += map(float, (limits.smallest_subnormal, limits.smallest_normal, limits.max))
             magnitudes += [0.5 - float(limits.eps) / 4, 1 / float(limits.eps) + 1, 2**31, 2**63]
         return convert([*NON_FINITE, *(sign * size for size in magnitudes for sign in (1.0, -1.0))], dtype)
@@ -61,9 +61,7 @@ def edges(dtype, *, extremes=True):
 
 def edge_rows(rng, dtype, domain=ANYWHERE, *, extremes=True, length=67):
     """Rows to reduce: each edge value at the start, in the body, in the tail, twice, and filling a row."""
-    special = edges(dtype, extremes=extremes)
-    if dtype in FLOATS and not extremes:
-        special = special[:5]
+    special = edges(dtype, math.inf if extremes else 0)
     positions = ([0], [length // 3], [length - 1], [17, 34], slice(None))
     rows = draw(rng, (len(special), len(positions) + 1, length), dtype, domain)
     for row_group, value, neighbour in zip(rows, special, np.roll(special, 1), strict=True):

@@ -1,0 +1,50 @@
+"""Runs calls in a forked child, so that a crash is one more outcome."""
+
+import contextlib
+import faulthandler
+import multiprocessing
+import resource
+import signal
+from dataclasses import dataclass
+
+from driver import LibraryError
+
+_SECONDS_PER_CALL = 5
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+
+
+def each_isolated(function, items):
+    """`function(item)` for each item, or a `Failure` where it crashed, hung or was refused."""
+    context = multiprocessing.get_context("fork")
+    outcomes = []
+    while len(outcomes) < len(items):
+        receiver, sender = context.Pipe(duplex=False)
+        child = context.Process(target=_serve, args=(function, items[len(outcomes) :], sender))
+        child.start()
+        sender.close()
+        with receiver, contextlib.suppress(EOFError):
+            while True:
+                outcomes.append(receiver.recv())
+        child.join()
+        if child.exitcode > 0:
+            raise RuntimeError(f"the test's own code failed on {items[len(outcomes)]}")
+        if child.exitcode < 0 and len(outcomes) < len(items):
+            outcomes.append(Failure(signal.Signals(-child.exitcode).name))
+    return outcomes
+
+
+def _serve(function, items, sender):
+    faulthandler.disable()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for item in items:
+        signal.alarm(_SECONDS_PER_CALL)
+        try:
+            sender.send(function(item))
+        except LibraryError as error:
+            sender.send(Failure(f"refused: {error}"))
+            # Some refusals come after the heap is damaged, so the next call gets a new child.
+            return
