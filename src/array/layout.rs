@@ -1,0 +1,270 @@
+//! Dimensions and strides, and the ways to rearrange them without moving data.
+
+use super::DType;
+use crate::error::Result;
+use smallvec::{SmallVec, smallvec};
+use std::ops::{Deref, Range};
+
+pub const MAX_RANK: usize = 32;
+
+/// Bounds lengths and offsets in elements, so that no arithmetic on them in bytes can overflow.
+const MAX_ELEMENTS: usize = 1 << 56;
+
+pub type Dims = SmallVec<[usize; 6]>;
+pub type Strides = SmallVec<[isize; 6]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    C,
+    F,
+}
+
+/// Where an array's elements lie, in elements from its first.
+#[derive(Debug)]
+pub struct Layout {
+    dims: Dims,
+    /// Zero along axes of length 1 and in empty arrays, so that equal placements have equal strides.
+    strides: Strides,
+    len: usize,
+    /// The order that results derived from this array should have.
+    order: Order,
+    shapeless: bool,
+}
+
+impl Clone for Layout {
+    #[inline]
+    fn clone(&self) -> Self {
+        // `SmallVec::clone` copies element by element.
+        Self { dims: Dims::from_slice(&self.dims), strides: Strides::from_slice(&self.strides), ..*self }
+    }
+}
+
+impl Layout {
+    #[inline]
+    pub fn new(dims: Dims, mut strides: Strides, order: Order) -> Result<Self> {
+        let (mut product, mut span, mut empty) = (1usize, 0usize, false);
+        for (&len, stride) in dims.iter().zip(&mut strides) {
+            if len <= 1 {
+                *stride = 0;
+                empty |= len == 0;
+            } else {
+                product = product.saturating_mul(len);
+                span = span.saturating_add(stride.unsigned_abs().saturating_mul(len - 1));
+            }
+        }
+        ensure!(product <= MAX_ELEMENTS, "shape {dims:?} is too large; the limit is 2^56 elements");
+        if empty {
+            strides.fill(0);
+        }
+        ensure!(empty || span <= MAX_ELEMENTS, "shape {dims:?} with strides {strides:?} spans over 2^56 elements");
+        Ok(Self { dims, strides, len: if empty { 0 } else { product }, order, shapeless: false })
+    }
+
+    pub fn dense(dims: &[usize], order: Order) -> Result<Self> {
+        Self::new(Dims::from_slice(dims), dense_strides(dims, order), order)
+    }
+
+    /// libnd4j's empty array of rank 0. It has dimensions `[0]` here, and absorbs any shape in a broadcast.
+    pub fn shapeless() -> Self {
+        Self { dims: smallvec![0], strides: smallvec![0], len: 0, order: Order::C, shapeless: true }
+    }
+
+    #[inline]
+    pub fn dims(&self) -> &[usize] {
+        &self.dims
+    }
+
+    #[inline]
+    pub fn strides(&self) -> &[isize] {
+        &self.strides
+    }
+
+    #[inline]
+    pub fn rank(&self) -> usize {
+        self.dims.len()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn is_shapeless(&self) -> bool {
+        self.shapeless
+    }
+
+    pub fn order(&self) -> Order {
+        self.order
+    }
+
+    /// Length and stride of each axis.
+    #[inline]
+    pub fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> + ExactSizeIterator {
+        self.dims.iter().copied().zip(self.strides.iter().copied())
+    }
+
+    /// From the lowest offset of any element to one past the highest.
+    #[inline]
+    pub fn extent(&self) -> Range<isize> {
+        let mut extent = 0..isize::from(!self.is_empty());
+        for (len, stride) in self.axes() {
+            *(if stride < 0 { &mut extent.start } else { &mut extent.end }) += stride * (len as isize - 1);
+        }
+        extent
+    }
+
+    /// The one stride that visits all the elements in `order`, if there is one.
+    #[inline]
+    pub fn even_stride(&self, order: Order) -> Option<isize> {
+        #[inline]
+        fn nested(inner_first: impl Iterator<Item = (usize, isize)>) -> Option<isize> {
+            let mut long = inner_first.filter(|&(len, _)| len > 1);
+            let Some((len, step)) = long.next() else { return Some(1) };
+            long.try_fold(step * len as isize, |next, (len, stride)| {
+                (stride == next).then_some(stride * len as isize)
+            })?;
+            Some(step)
+        }
+        if order == Order::C { nested(self.axes().rev()) } else { nested(self.axes()) }
+    }
+
+    /// Whether the elements fill consecutive positions, in c or f order.
+    #[inline]
+    pub fn is_dense(&self) -> bool {
+        self.even_stride(Order::C) == Some(1) || self.even_stride(Order::F) == Some(1)
+    }
+
+    /// The offset of the element at a position counted in c order.
+    pub fn offset_of(&self, mut position: usize) -> isize {
+        let mut offset = 0;
+        for (len, stride) in self.axes().rev() {
+            offset += (position % len) as isize * stride;
+            position /= len;
+        }
+        offset
+    }
+
+    #[inline]
+    pub fn has_dims(&self, dims: &[usize]) -> bool {
+        // Slice equality calls `memcmp`, which costs more than a few axes do.
+        self.rank() == dims.len() && self.dims.iter().zip(dims).all(|(a, b)| a == b)
+    }
+
+    /// Whether the dimensions are `dims`, axes of length 1 aside.
+    pub fn has_long_axes_of(&self, dims: &[usize]) -> bool {
+        let is_long = |len: &&usize| **len != 1;
+        self.dims.iter().filter(is_long).eq(dims.iter().filter(is_long))
+    }
+
+    /// The listed axes alone, in the order listed.
+    pub fn pick(&self, axes: impl IntoIterator<Item = usize>) -> Self {
+        let (dims, strides): (Dims, Strides) = axes.into_iter().map(|a| (self.dims[a], self.strides[a])).unzip();
+        Self { len: dims.iter().product(), dims, strides, order: self.order, shapeless: false }
+    }
+
+    pub(super) fn with_axis(&self, axis: usize, len: usize, stride: isize) -> Self {
+        let (mut dims, mut strides) = (self.dims.clone(), self.strides.clone());
+        (dims[axis], strides[axis]) = (len, stride);
+        Self::new(dims, strides, self.order).expect("part of a valid layout is valid")
+    }
+
+    /// Repeats along new leading axes and axes of length 1, as NumPy does.
+    pub(super) fn broadcast(&self, dims: &[usize]) -> Result<Self> {
+        let fits = self.dims.iter().rev().zip(dims.iter().rev()).all(|(&own, &len)| own == len || own == 1);
+        ensure!(fits && self.rank() <= dims.len(), "shape {:?} does not broadcast to {dims:?}", self.dims);
+        let mut strides: Strides = smallvec![0; dims.len() - self.rank()];
+        strides.extend_from_slice(&self.strides);
+        Self::new(Dims::from_slice(dims), strides, self.order)
+    }
+
+    /// The same elements at the same c-order positions under other dimensions, if strides can do that.
+    pub(super) fn reshape(&self, dims: &[usize]) -> Option<Self> {
+        let mut strides: Strides = smallvec![0; dims.len()];
+        let mut old = self.axes().rev().filter(|&(len, _)| len != 1);
+        // The evenly spaced run that the new axes are being cut from, innermost first.
+        let (mut run, mut step) = (1, 0);
+        for (&len, stride) in dims.iter().zip(&mut strides).rev().filter(|(len, _)| **len > 1 && !self.is_empty()) {
+            while run % len != 0 {
+                let (next_len, next_stride) = old.next()?;
+                if run == 1 {
+                    step = next_stride;
+                } else if next_stride != step * run as isize {
+                    return None;
+                }
+                run *= next_len;
+            }
+            *stride = step;
+            (run, step) = (run / len, step * len as isize);
+        }
+        Self::new(Dims::from_slice(dims), strides, self.order).ok().filter(|new| new.len == self.len)
+    }
+}
+
+/// The strides of a gapless array, as libnd4j writes them.
+pub(super) fn dense_strides(dims: &[usize], order: Order) -> Strides {
+    let mut strides: Strides = smallvec![0; dims.len()];
+    let mut next = 1isize;
+    for step in 0..dims.len() {
+        let axis = if order == Order::C { dims.len() - 1 - step } else { step };
+        strides[axis] = next;
+        next = next.saturating_mul(dims[axis] as isize);
+    }
+    strides
+}
+
+/// The shape that NumPy's broadcasting gives two operands.
+#[inline]
+pub fn broadcast_dims(a: &[usize], b: &[usize]) -> Result<Dims> {
+    let (longer, shorter) = if a.len() >= b.len() { (a, b) } else { (b, a) };
+    let mut dims = Dims::from_slice(longer);
+    for (len, &other) in dims.iter_mut().rev().zip(shorter.iter().rev()) {
+        ensure!(
+            *len == other || *len == 1 || other == 1,
+            "shapes {a:?} and {b:?} do not broadcast; counted from the last, axes must be equal or of length 1"
+        );
+        *len = if *len == 1 { other } else { *len };
+    }
+    Ok(dims)
+}
+
+/// All there is to an array but its data.
+#[derive(Clone, Debug)]
+pub struct ArrayType {
+    pub dtype: DType,
+    pub layout: Layout,
+}
+
+impl Deref for ArrayType {
+    type Target = Layout;
+
+    #[inline]
+    fn deref(&self) -> &Layout {
+        &self.layout
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reshape_keeps_every_position_or_is_refused() {
+        let shapes: [&[usize]; 7] = [&[24], &[4, 6], &[6, 4], &[2, 3, 4], &[2, 1, 12], &[3, 2, 2, 2], &[8, 3]];
+        for strides in [[12, 4, 1], [24, 8, 2], [100, 4, 1], [15, 5, 1], [1, 2, 6], [-12, -4, -1], [0, 0, 0]] {
+            let layout = Layout::new(smallvec![2, 3, 4], Strides::from_slice(&strides), Order::C).unwrap();
+            for dims in shapes {
+                let offsets: Vec<_> = (0..24).map(|position| layout.offset_of(position)).collect();
+                let only_candidate = dense_strides(dims, Order::C).iter().map(|&s| offsets[s as usize]).collect();
+                let candidate = Layout::new(Dims::from_slice(dims), only_candidate, Order::C).unwrap();
+                let possible = (0..24).all(|position| candidate.offset_of(position) == offsets[position]);
+                let found = layout.reshape(dims).map(|layout| layout.strides);
+                assert_eq!(found, possible.then_some(candidate.strides), "{strides:?} to {dims:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The one source of memory whose size a caller controls. Running out is an error, never an abort.
+
+use crate::error::Result;
+use std::ptr::{self, NonNull};
+
+const CACHE_LINE: usize = 64;
+#[cfg(target_os = "linux")]
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A run of initialised bytes, either owned or borrowed from the caller.
+pub struct Block {
+    start: *mut u8,
+    len: usize,
+    allocation: Option<NonNull<libc::c_void>>,
+}
+
+// SAFETY: a block only hands out a raw pointer, and `free` may run on any thread.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
+impl Block {
+    pub const EMPTY: Self = Self { start: ptr::null_mut(), len: 0, allocation: None };
+
+    /// Zeroed bytes that start on a cache line.
+    pub fn zeroed(len: usize) -> Result<Self> {
+        if len == 0 {
+            return Ok(Self::EMPTY);
+        }
+        // `calloc` gets large blocks zeroed by the kernel on first touch; aligned allocators would write them.
+        // SAFETY: any size may be requested.
+        let allocation = NonNull::new(unsafe { libc::calloc(len.saturating_add(CACHE_LINE), 1) });
+        let base = allocation.ok_or_else(|| error!("cannot allocate {len} bytes"))?.as_ptr().cast::<u8>();
+        let start = base.map_addr(|address| address.next_multiple_of(CACHE_LINE));
+        #[cfg(target_os = "linux")]
+        if len >= 2 * HUGE_PAGE {
+            let first = start.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
+            // SAFETY: the range lies inside the allocation, and advice changes no contents.
+            unsafe { libc::madvise(first.cast(), len - (first.addr() - start.addr()), libc::MADV_HUGEPAGE) };
+        }
+        Ok(Self { start, len, allocation })
+    }
+
+    /// # Safety
+    /// `start` must address `len` readable and writable bytes for as long as the block is used.
+    pub unsafe fn borrowed(start: *mut u8, len: usize) -> Self {
+        Self { start, len, allocation: None }
+    }
+
+    #[inline]
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if let Some(allocation) = self.allocation {
+            // SAFETY: it came from `calloc`, and this block is its only owner.
+            unsafe { libc::free(allocation.as_ptr()) }
+        }
+    }
+}
+
+/// An empty vector with room for `capacity` items.
+pub fn try_vec<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items
+        .try_reserve_exact(capacity)
+        .map_err(|_| error!("cannot allocate {capacity} items of {} bytes", size_of::<T>()))?;
+    Ok(items)
+}

@@ -1,0 +1,29 @@
+//! What an array is: its dtype, layout and storage, and libnd4j's encodings of them.
+
+mod axes;
+mod buffer;
+mod dtype;
+mod intern;
+mod layout;
+mod memory;
+pub mod overlap;
+mod owned;
+mod primitive;
+mod scalar;
+mod scratch;
+pub mod shape_info;
+pub mod strings;
+pub mod tad;
+mod view;
+
+pub use axes::{Axes, resolve_axis};
+pub use buffer::{Buffer, Pinned};
+pub use dtype::{DType, DTypes};
+pub use intern::InternTable;
+pub use layout::{ArrayType, Dims, Layout, MAX_RANK, Order, broadcast_dims};
+pub use memory::{Block, try_vec};
+pub use owned::Array;
+pub use primitive::{Float, Integer, Primitive};
+pub use scalar::Scalar;
+pub use scratch::Scratch;
+pub use view::{View, ViewMut};

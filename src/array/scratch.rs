@@ -1,0 +1,43 @@
+//! Working memory that each thread reuses, so that a steady stream of calls allocates nothing.
+
+use super::Block;
+use crate::error::Result;
+use std::{cell::Cell, mem};
+
+/// A thread keeps at most two blocks, for a primitive and one nested in it, of at most this size.
+const MAX_KEPT_BYTES: usize = 2 << 20;
+
+thread_local! {
+    static KEPT: [Cell<Block>; 2] = const { [Cell::new(Block::EMPTY), Cell::new(Block::EMPTY)] };
+}
+
+/// Cache-aligned bytes with arbitrary contents.
+pub struct Scratch(Block);
+
+impl Scratch {
+    #[inline]
+    pub fn new(len: usize) -> Result<Self> {
+        if len == 0 {
+            return Ok(Self(Block::EMPTY));
+        }
+        // `try_with` fails only while the thread is exiting.
+        match KEPT.try_with(|[top, next]| top.replace(next.replace(Block::EMPTY))) {
+            Ok(block) if block.len() >= len => Ok(Self(block)),
+            _ => Block::zeroed(if len <= MAX_KEPT_BYTES { len.next_power_of_two() } else { len }).map(Self),
+        }
+    }
+
+    #[inline]
+    pub fn start(&self) -> *mut u8 {
+        self.0.start()
+    }
+}
+
+impl Drop for Scratch {
+    #[inline]
+    fn drop(&mut self) {
+        if (1..=MAX_KEPT_BYTES).contains(&self.0.len()) {
+            let _ = KEPT.try_with(|[top, next]| next.set(top.replace(mem::replace(&mut self.0, Block::EMPTY))));
+        }
+    }
+}

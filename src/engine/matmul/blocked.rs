@@ -1,0 +1,151 @@
+//! The general product. A task keeps a block of `b` in the second-level cache, and runs strips of `a` over it.
+
+use super::Product;
+use super::pack::{Packed, Panels, depth_pieces};
+use crate::array::{Scalar, Scratch};
+use crate::engine::nest::{Nest, Pieces};
+use crate::engine::pool::{self, Shared};
+use crate::engine::tune;
+use crate::error::Result;
+use crate::kernels::gemm::{Gemm, STRIP_ROWS, Scaling, Strip};
+use crate::kernels::{Rows, Strided, Tile, moves};
+
+/// A `b` that spans no more than this is read where it lies.
+const SMALL_B_BYTES: usize = 64 << 10;
+/// Rows of `a` staged at a time, where they are not contiguous.
+const STAGED_ROWS: usize = 8 * STRIP_ROWS;
+/// Packing a block of `b` takes as long as multiplying it by about this many rows.
+const PACKING_ROWS: usize = 16;
+
+/// `c` must have contiguous rows. `operands` are the batch nest's numbers for `a` and `b`.
+pub fn run(
+    gemm: &Gemm,
+    product: &Product,
+    batch: &Nest<3>,
+    operands: [usize; 2],
+    packed: Option<&Packed>,
+    nanos: usize,
+) -> Result {
+    let &Product { k, n, a, b, .. } = product;
+    let size = gemm.dtype.size();
+    assert!(packed.is_none_or(|packed| packed.fits(gemm, Tile { rows: k, cols: n })));
+
+    let depths = depth_pieces(gemm, k);
+    let (row_pieces, col_pieces) = divide(gemm, product, depths.len, batch.len(), pool::threads_for(nanos));
+    let b_is_usable = b.col_stride == size as isize && n % gemm.register_cols == 0;
+    let b_is_direct = b_is_usable && k * b.row_stride.unsigned_abs() <= tune("T_SMALLB", SMALL_B_BYTES);
+    let task = Task {
+        gemm,
+        depths,
+        packed,
+        b_bytes: if b_is_direct || packed.is_some() {
+            0
+        } else {
+            Panels::bytes(gemm, Tile { rows: depths.len, cols: col_pieces.len })
+        },
+        // The padding keeps a strip's rows in different cache sets.
+        a_stride: if a.col_stride == size as isize { 0 } else { ((depths.len * size).div_ceil(64) | 1) * 64 },
+    };
+
+    // SAFETY: each task has a block of `c` to itself, and `c` overlaps no input.
+    let product = unsafe { Shared::new(product) };
+    pool::for_each(batch.len() * col_pieces.count * row_pieces.count, nanos, |tasks| {
+        let scratch = Scratch::new(task.b_bytes + STAGED_ROWS * task.a_stride)?;
+        for index in tasks {
+            let (block, (row, m)) = (index / row_pieces.count, row_pieces.get(index % row_pieces.count));
+            let (offsets, (col, n)) =
+                (batch.offsets(block / col_pieces.count), col_pieces.get(block % col_pieces.count));
+            let moved = |matrix: Strided, operand: usize| Strided {
+                start: matrix.start.wrapping_offset(offsets[operand]),
+                ..matrix
+            };
+            let (a, b, c) = (
+                moved(product.a, operands[0]).from(row, 0),
+                moved(product.b, operands[1]).from(0, col),
+                moved(product.c, 2).from(row, col),
+            );
+            // SAFETY: the block lies within the three matrices, and the scratch was sized for the largest.
+            unsafe { task.run(&Product { m, n, a, b, c, ..**product }, col / gemm.panel_cols, scratch.start()) };
+        }
+        Ok(())
+    })
+}
+
+/// Cuts `c` into blocks of whole strips and panels, so that the busiest thread finishes soonest.
+fn divide(gemm: &Gemm, product: &Product, depth: usize, batch: usize, threads: usize) -> (Pieces, Pieces) {
+    let (strips, panels) = (product.m.div_ceil(STRIP_ROWS), product.n.div_ceil(gemm.panel_cols));
+    // Half the second-level cache of the CPUs that have registers this wide.
+    let cache_bytes = tune("T_L2", if gemm.register_cols * gemm.dtype.size() == 64 { 512 << 10 } else { 192 << 10 });
+    let most_panels = (cache_bytes / Panels::bytes(gemm, Tile { rows: depth, cols: 1 })).max(1);
+    let fewest = panels.div_ceil(most_panels);
+
+    let candidates = (fewest..(fewest + threads).min(panels + 1)).flat_map(|across| {
+        [threads.div_ceil(batch * across), threads].map(|down| (strips.div_ceil(down), panels.div_ceil(across)))
+    });
+    let time = |&(tall, wide): &(usize, usize)| {
+        let rounds = (batch * strips.div_ceil(tall) * panels.div_ceil(wide)).div_ceil(threads);
+        // Each strip of `a` costs a little to fetch, however few panels it then meets.
+        rounds * (tall * STRIP_ROWS + PACKING_ROWS) * (16 * wide + 1)
+    };
+    let (tall, wide) = candidates.min_by_key(time).expect("the widest blocks are a candidate");
+    (Pieces::new(product.m, tall * STRIP_ROWS), Pieces::new(product.n, wide * gemm.panel_cols))
+}
+
+struct Task<'a> {
+    gemm: &'a Gemm,
+    depths: Pieces,
+    packed: Option<&'a Packed>,
+    /// Scratch for packing `b`; zero if it is used as it is.
+    b_bytes: usize,
+    /// The stride of staged rows of `a`; zero if it is used as it is.
+    a_stride: usize,
+}
+
+impl Task<'_> {
+    /// Computes a block of `c` that starts at panel `first_panel`.
+    unsafe fn run(&self, block: &Product, first_panel: usize, scratch: *mut u8) {
+        let (gemm, size) = (self.gemm, self.gemm.dtype.size());
+        let bands = Pieces::new(block.m, if self.a_stride == 0 { block.m } else { STAGED_ROWS });
+        for (first, depth) in (0..self.depths.count).map(|piece| self.depths.get(piece)) {
+            let b = block.b.from(first, 0);
+            let panels = match self.packed {
+                Some(packed) => packed.panels(gemm, first, depth).skip(first_panel),
+                None if self.b_bytes == 0 => {
+                    Panels { first: Rows::new(b.start, b.row_stride), stride: (gemm.panel_cols * size) as isize }
+                }
+                None => Panels::packed(gemm, scratch, depth),
+            };
+            if self.b_bytes != 0 && depth != 0 {
+                // SAFETY: the scratch starts with room for these panels.
+                unsafe { panels.fill(gemm, b, Tile { rows: depth, cols: block.n }) };
+            }
+            let scaling = if first == 0 { block.scaling } else { Scaling { beta: Scalar::Signed(1), ..block.scaling } };
+
+            for (top, height) in (0..bands.count).map(|band| bands.get(band)) {
+                let source = block.a.from(top, first);
+                let mut a = Rows::new(source.start, source.row_stride);
+                if self.a_stride != 0 && depth != 0 {
+                    a = Rows::new(scratch.wrapping_add(self.b_bytes), self.a_stride as isize);
+                    // SAFETY: the rest of the scratch holds a band.
+                    unsafe { moves::copy(source, a.strided(size), Tile { rows: height, cols: depth }, size) };
+                }
+                let mut row = 0;
+                while row < height {
+                    // A strip of one or two rows has too few sums to keep the units busy, so the last two share.
+                    let rows = match height - row {
+                        left @ ..=STRIP_ROWS => left,
+                        left if left < STRIP_ROWS + 4 => left.div_ceil(2),
+                        _ => STRIP_ROWS,
+                    };
+                    let (a, c) =
+                        (Rows::new(a.row(row), a.stride), Rows::new(block.c.at(top + row, 0), block.c.row_stride));
+                    let strip =
+                        Strip { a, b: panels.first, panel_stride: panels.stride, c, cols: block.n, depth, scaling };
+                    // SAFETY: the strip lies in the block, and the panels' rows are whole registers.
+                    unsafe { gemm.strips[rows - 1](&strip) };
+                    row += rows;
+                }
+            }
+        }
+    }
+}

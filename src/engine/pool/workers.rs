@@ -1,0 +1,107 @@
+//! The private rayon pool: when its threads are worth waking, and what becomes of them after `fork`.
+
+use super::board::{self, Visitor};
+use parking_lot::{Mutex, MutexGuard};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::{Duration, Instant};
+
+/// Waking a thread costs the caller a system call, and the thread tens of microseconds.
+const WAKE_NANOS: usize = 50_000;
+/// How long a worker looks for another job before it goes back to sleep.
+const LINGER: Duration = Duration::from_micros(100);
+
+/// Only ever tried, never waited for.
+static WORKERS: Mutex<State> = Mutex::new(State { pool: None, streak: None });
+/// Workers that are watching the board, or on their way to it.
+static AWAKE: AtomicUsize = AtomicUsize::new(0);
+
+struct State {
+    pool: Option<ThreadPool>,
+    /// When the last of a run of mid-sized calls began, and their work so far.
+    streak: Option<(Instant, usize)>,
+}
+
+pub struct Workers(MutexGuard<'static, State>);
+
+/// The workers, unless another call has them, or they are asleep and this one is too short to wake them.
+pub fn reserve(nanos: usize) -> Option<Workers> {
+    survive_forks();
+    let mut state = WORKERS.try_lock()?;
+    if nanos < WAKE_NANOS && AWAKE.load(Relaxed) == 0 {
+        // No one such call repays a wake-up, but a stream of them does.
+        let now = Instant::now();
+        let earlier = state.streak.filter(|&(last, _)| now - last < LINGER).map_or(0, |(_, work)| work);
+        state.streak = Some((now, earlier + nanos));
+        if earlier + nanos < WAKE_NANOS {
+            return None;
+        }
+    }
+    Some(Workers(state))
+}
+
+impl Workers {
+    /// Sends for workers until `count` are awake. If threads cannot be started, the caller works alone.
+    pub fn wake(&mut self, count: usize) {
+        let missing = count.saturating_sub(AWAKE.load(SeqCst));
+        if missing == 0 {
+            return;
+        }
+        let state = &mut *self.0;
+        state.streak = None;
+        if state.pool.as_ref().is_none_or(|pool| pool.current_num_threads() < count) {
+            let builder = ThreadPoolBuilder::new().num_threads(count.max(super::threads() - 1));
+            state.pool = builder.thread_name(|index| format!("ndops-{index}")).build().ok();
+        }
+        if let Some(pool) = &state.pool {
+            AWAKE.fetch_add(missing, SeqCst);
+            (0..missing).for_each(|_| pool.spawn(watch));
+        }
+    }
+}
+
+fn watch() {
+    let thread = rayon::current_thread_index().map_or(1, |index| index + 1);
+    let mut visitor = Visitor::default();
+    loop {
+        let mut idle_since = Instant::now();
+        while idle_since.elapsed() < LINGER {
+            for _ in 0..64 {
+                if visitor.help(thread) {
+                    idle_since = Instant::now();
+                }
+                std::hint::spin_loop();
+            }
+        }
+        // A caller posts and then counts; a worker uncounts and then looks. One of them sees the other.
+        AWAKE.fetch_sub(1, SeqCst);
+        if !visitor.sees_new_job() {
+            return;
+        }
+        AWAKE.fetch_add(1, SeqCst);
+    }
+}
+
+/// A child process has none of its parent's threads, so it starts afresh.
+fn survive_forks() {
+    static REGISTERED: AtomicBool = AtomicBool::new(false);
+
+    extern "C" fn in_child() {
+        // SAFETY: the child has one thread, which is in `fork` and so holds no guard. The old pool is
+        // leaked, because dropping it would take locks that threads of the parent may have held.
+        unsafe { std::ptr::write(WORKERS.data_ptr(), State { pool: None, streak: None }) };
+        if WORKERS.is_locked() {
+            // SAFETY: its holder does not exist here, and nothing ever parks on this lock.
+            unsafe { WORKERS.force_unlock() };
+        }
+        AWAKE.store(0, Relaxed);
+        board::reset();
+    }
+
+    if !REGISTERED.load(SeqCst) {
+        // SAFETY: the handler only writes statics. Racing threads may register it twice, which is harmless.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+        REGISTERED.store(true, SeqCst);
+    }
+}

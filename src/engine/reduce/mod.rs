@@ -1,0 +1,97 @@
+//! Reductions along any axes.
+//!
+//! Outputs are taken in groups, and a group's elements in tiles, called leaves. The leaves' states merge
+//! in a binary tree that depends on shapes and strides alone. Threads take whole groups or whole
+//! subtrees, so the bits do not depend on how many there are, and sums are pairwise along every axis.
+
+mod geometry;
+mod tree;
+
+use super::copy::isolating;
+use super::pool::{self, Shared};
+use crate::array::{Axes, Scratch, View, ViewMut, overlap};
+use crate::error::Result;
+use crate::kernels::fold::Fold;
+use crate::kernels::{Kernel, Params};
+use geometry::Geometry;
+use tree::Tree;
+
+/// `finish(fold(terms(inputs)))`.
+#[derive(Clone, Copy)]
+pub struct Reduction {
+    /// Maps one or two inputs to what is folded. Several results are folded separately.
+    pub terms: Option<(Kernel, Params)>,
+    pub fold: Fold,
+    /// Maps the planes of the final states to the result. Without it, the result is the first plane.
+    pub finish: Option<(Kernel, Params)>,
+}
+
+impl Reduction {
+    fn terms_count(&self) -> usize {
+        self.terms.as_ref().map_or(1, |(kernel, _)| kernel.outputs.into())
+    }
+
+    fn planes(&self) -> usize {
+        self.terms_count() * self.fold.planes()
+    }
+}
+
+/// Reduces non-empty `inputs` of one shape. `output` has that shape with `axes` at length 1.
+pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, output: &ViewMut) -> Result {
+    let (dims, Reduction { terms, fold, finish }) = (inputs[0].dims(), reduction);
+    assert!(
+        !inputs[0].is_empty()
+            && inputs.iter().all(|input| input.has_dims(dims))
+            && output.has_dims(&axes.collapse(dims))
+    );
+    assert!(terms.as_ref().map_or(inputs.len() == 1, |(terms, _)| inputs.len() == usize::from(terms.inputs)
+        && terms.output.size() == fold.input.size()));
+    assert!(finish.as_ref().is_none_or(
+        |(finish, _)| (finish.input, finish.inputs.into(), finish.outputs) == (fold.state(), reduction.planes(), 1)
+    ));
+
+    let at_risk = |input: &View| overlap::may_overlap(input, output.as_input());
+    if inputs.iter().any(|input| at_risk(input)) {
+        return isolating(inputs, at_risk, |inputs| reduce(reduction, inputs, axes, output));
+    }
+
+    // SAFETY: groups have outputs of their own, and no output overlaps an input.
+    let geometry = unsafe { Shared::new(Geometry::new(reduction, inputs, axes, output)) };
+    let (groups, leaves, threads) = (geometry.groups(), geometry.leaves(), pool::threads_for(geometry.nanos));
+    if threads == 1 || leaves == 1 || groups >= 4 * threads {
+        return pool::for_each(groups, geometry.nanos, |groups| {
+            let mut tree = Tree::new(&geometry)?;
+            for group in groups {
+                tree.fold_leaves(group, 0..leaves);
+                tree.finish(group);
+            }
+            Ok(())
+        });
+    }
+
+    // Too few groups to go round: threads fold subtrees, whose states are then the leaves of the top.
+    let span = leaves.div_ceil((16 * threads).div_ceil(groups)).next_power_of_two();
+    let (subtrees, bytes) = (leaves.div_ceil(span), geometry.state_bytes());
+    // SAFETY: each subtree has a state of its own.
+    let states = unsafe { Shared::new(Scratch::new(groups * subtrees * bytes)?) };
+    let state = |index: usize| states.start().wrapping_add(index * bytes);
+    pool::for_each(groups * subtrees, geometry.nanos, |tasks| {
+        let mut tree = Tree::new(&geometry)?;
+        for task in tasks {
+            let first = task % subtrees * span;
+            tree.fold_leaves(task / subtrees, first..leaves.min(first + span));
+            // SAFETY: both hold one group's states.
+            unsafe { state(task).copy_from_nonoverlapping(tree.root(), bytes) };
+        }
+        Ok(())
+    })?;
+    let mut tree = Tree::new(&geometry)?;
+    for group in 0..groups {
+        // SAFETY: as above.
+        tree.fold(0..subtrees, 0, &mut |_, subtree, to| unsafe {
+            to.copy_from_nonoverlapping(state(group * subtrees + subtree), bytes)
+        });
+        tree.finish(group);
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! The per-thread error, and the guard that every fallible export runs in.
+
+use crate::error::{Error, Result};
+use std::cell::{Cell, RefCell};
+use std::ffi::{CString, c_char, c_int};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+thread_local! {
+    static CODE: Cell<c_int> = const { Cell::new(0) };
+    static MESSAGE: RefCell<CString> = RefCell::default();
+}
+
+/// Runs an export's body. If it fails or panics, sets the error and returns `on_failure`'s value.
+#[inline]
+pub(super) fn guard_or<T>(function: &str, on_failure: impl FnOnce(&Error) -> T, body: impl FnOnce() -> Result<T>) -> T {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(Error::from_panic(panic))).unwrap_or_else(|error| {
+        let value = on_failure(&error);
+        report(error.within(function));
+        value
+    })
+}
+
+/// As [`guard_or`], returning nothing, zero or null on failure.
+#[inline]
+pub(super) fn guard<T: Default>(function: &str, body: impl FnOnce() -> Result<T>) -> T {
+    guard_or(function, |_| T::default(), body)
+}
+
+#[cold]
+fn report(error: Error) {
+    CODE.set(1);
+    // This fails only while the thread is exiting.
+    let _ = MESSAGE
+        .try_with(|message| message.replace(CString::new(error.to_string().replace('\0', " ")).unwrap_or_default()));
+}
+
+/// 1 if a call on this thread has failed since lastErrorMessage() was last called, otherwise 0.
+/// Neither reading it nor a later success clears it.
+#[unsafe(no_mangle)]
+pub extern "C" fn lastErrorCode() -> c_int {
+    CODE.get()
+}
+
+/// This thread's last error, or "". Clears the code.
+/// The library owns the text, which lasts until this thread's next error.
+#[unsafe(no_mangle)]
+pub extern "C" fn lastErrorMessage() -> *const c_char {
+    CODE.set(0);
+    MESSAGE.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}

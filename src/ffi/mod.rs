@@ -1,0 +1,37 @@
+//! The C boundary. An export decodes its pointers, delegates, and reports; the header is made from its
+//! signature and comment.
+//!
+//! Every export has the same safety contract, stated at the top of the header: a pointer that is not null
+//! is a live handle of its type, or covers the memory that the call describes.
+
+#![allow(non_snake_case, clippy::missing_safety_doc, clippy::too_many_arguments)]
+
+// Spaced out so that formatting keeps this order, which is the header's.
+mod dtype;
+
+mod error;
+
+mod data_buffer;
+
+mod shape;
+
+mod tad;
+
+mod legacy;
+
+mod context;
+
+mod custom_op;
+
+mod plan;
+
+mod random;
+
+mod environment;
+
+mod operands;
+
+mod pointers;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,96 @@
+//! The position of the first maximum or minimum, where NaN beats every number.
+//!
+//! The state is the position and a rank, both `int64`. The higher rank wins; a bool's is 0 or 1 for maxima.
+
+use super::lanes::Columns;
+use super::monoid::{Combine, Max, Min};
+use super::{Fold, Folding, Positions};
+use crate::array::{DType, Primitive};
+use crate::kernels::element::{Element, Unaligned, map_lanes, with_primitive};
+use crate::kernels::formula::formulas;
+use crate::kernels::select;
+use crate::simd::Isa;
+use std::marker::PhantomData;
+
+pub fn position_of_max(dtype: DType) -> Fold {
+    with_primitive!(dtype, P => Fold::of::<Extreme<P, true>, 2>((MERGE.kernel)(DType::I64)))
+}
+
+pub fn position_of_min(dtype: DType) -> Fold {
+    with_primitive!(dtype, P => Fold::of::<Extreme<P, false>, 2>((MERGE.kernel)(DType::I64)))
+}
+
+formulas! {
+    MERGE: longs -> 2 = |position, rank, other_position, other_rank| {
+        let stays = (rank > other_rank) | (rank == other_rank) & (position < other_position);
+        [select(stays, position, other_position), rank.max(other_rank)]
+    };
+}
+
+struct Extreme<P, const MAX: bool>(PhantomData<P>);
+
+impl<P: Primitive, const MAX: bool> Extreme<P, MAX> {
+    #[inline(always)]
+    fn rank(value: P) -> i64 {
+        let ascending = if P::IS_FLOAT {
+            // Adding zero makes the two zeros equal.
+            let bits = (value.convert::<f64>() + 0.0).to_bits() as i64;
+            bits ^ (bits >> 63 & i64::MAX)
+        } else {
+            value.convert::<i64>() ^ if P::DTYPE == DType::U64 { i64::MIN } else { 0 }
+        };
+        let rank = if MAX { ascending } else { !ascending };
+        if value.is_nan() { i64::MAX } else { rank }
+    }
+}
+
+/// The index of the first match, which must exist. Whole chunks are ruled out with vector compares.
+#[inline(always)]
+fn find<I: Isa, P: Primitive>(row: &[Unaligned<P>], matches: impl Fn(P) -> bool) -> usize {
+    #[inline(always)]
+    fn skip<I: Isa, P: Primitive, const N: usize>(row: &[Unaligned<P>], matches: &impl Fn(P) -> bool) -> usize {
+        let mut skipped = 0;
+        for chunk in row.as_chunks::<N>().0 {
+            if P::load::<I, N>(chunk).iter().fold(false, |found, &value| found | matches(value)) {
+                break;
+            }
+            skipped += N;
+        }
+        skipped
+    }
+    let mut index = skip::<I, P, 64>(row, &matches);
+    index += skip::<I, P, 8>(&row[index..], &matches);
+    index + row[index..].iter().position(|element| matches(element.0)).unwrap_or(0)
+}
+
+impl<P: Primitive, const MAX: bool> Folding<2> for Extreme<P, MAX> {
+    type In = P;
+    type State = i64;
+    const POSITIONAL: bool = true;
+
+    /// Two plain passes over a row that is in cache beat one that carries indices along.
+    #[inline(always)]
+    fn along<I: Isa>(row: &[Unaligned<P>], positions: Positions) -> [i64; 2] {
+        let best = if MAX { Combine::<Max, P, P>::row::<I>(row) } else { Combine::<Min, P, P>::row::<I>(row) };
+        let index = if best.is_nan() { find::<I, P>(row, P::is_nan) } else { find::<I, P>(row, |value| value == best) };
+        [positions.first + index as i64 * positions.step, Self::rank(best)]
+    }
+
+    #[inline(always)]
+    fn across<I: Isa, const N: usize>(columns: Columns<P, N>, positions: Positions) -> [[i64; N]; 2] {
+        let (mut best, mut best_row) = (columns.row::<I>(0), [0u32; N]);
+        for row in 1..columns.rows() {
+            let values = columns.row::<I>(row);
+            for lane in 0..N {
+                let (value, held) = (values[lane], best[lane]);
+                let holds = (if MAX { value <= held } else { value >= held }) | held.is_nan();
+                best[lane] = if holds { held } else { value };
+                best_row[lane] = if holds { best_row[lane] } else { row as u32 };
+            }
+        }
+        [
+            map_lanes(best_row, 0, |row| positions.first + i64::from(row) * positions.step),
+            map_lanes(best, 0, Self::rank),
+        ]
+    }
+}

@@ -1,0 +1,144 @@
+//! The two loops that every fold is made of, over `K` running values per lane.
+
+use super::GROUP;
+use crate::kernels::Rows;
+use crate::kernels::element::{Element, Unaligned};
+use crate::simd::Isa;
+use std::marker::PhantomData;
+
+/// Folds one more element into each lane's running values.
+#[inline(always)]
+fn absorb<A: Copy, X: Copy, const K: usize, const N: usize>(
+    running: &mut [[A; N]; K],
+    elements: [X; N],
+    step: impl Fn([A; K], X, usize) -> [A; K],
+) {
+    for lane in 0..N {
+        let mut values = [running[0][lane]; K];
+        for k in 1..K {
+            values[k] = running[k][lane];
+        }
+        values = step(values, elements[lane], lane);
+        for k in 0..K {
+            running[k][lane] = values[k];
+        }
+    }
+}
+
+/// Merges the upper half of the first `2 * half` lanes into the lower.
+#[inline(always)]
+fn halve<A: Copy, const K: usize, const N: usize>(running: &mut [[A; N]; K], half: usize, merge: &impl Fn(A, A) -> A) {
+    for values in running {
+        for lane in 0..half {
+            values[lane] = merge(values[lane], values[lane + half]);
+        }
+    }
+}
+
+/// Folds a row in `WIDE` interleaved lanes (32 or 64, to hide latency), and merges those pairwise.
+#[inline(always)]
+pub fn fold_row<I: Isa, S: Element, A: Copy, const K: usize, const WIDE: usize>(
+    row: &[Unaligned<S>],
+    identity: A,
+    step: impl Fn([A; K], S::Compute) -> [A; K],
+    merge: impl Fn(A, A) -> A,
+) -> [A; K] {
+    let mut total = [identity; K];
+    let (wide_chunks, rest) = row.as_chunks::<WIDE>();
+    let (groups, rest) = rest.as_chunks::<GROUP>();
+
+    if row.len() >= GROUP {
+        let mut narrow = [[identity; GROUP]; K];
+        if !wide_chunks.is_empty() {
+            let mut wide = [[identity; WIDE]; K];
+            for chunk in wide_chunks {
+                absorb(
+                    &mut wide,
+                    S::load::<I, WIDE>(chunk),
+                    #[inline(always)]
+                    |values, element, _| step(values, element),
+                );
+            }
+            if WIDE == 4 * GROUP {
+                halve(&mut wide, 2 * GROUP, &merge);
+            }
+            halve(&mut wide, GROUP, &merge);
+            for k in 0..K {
+                narrow[k].copy_from_slice(&wide[k][..GROUP]);
+            }
+        }
+        for group in groups {
+            absorb(
+                &mut narrow,
+                S::load::<I, GROUP>(group),
+                #[inline(always)]
+                |values, element, _| step(values, element),
+            );
+        }
+        // Going through memory keeps the vectoriser from narrowing the loops above to suit the steps below.
+        let mut narrow = std::hint::black_box(narrow);
+        halve(&mut narrow, 8, &merge);
+        halve(&mut narrow, 4, &merge);
+        halve(&mut narrow, 2, &merge);
+        halve(&mut narrow, 1, &merge);
+        for k in 0..K {
+            total[k] = narrow[k][0];
+        }
+    }
+    for element in rest {
+        total = step(total, S::load::<I, 1>(std::array::from_ref(element))[0]);
+    }
+    total
+}
+
+/// `N` neighbouring columns of a tile.
+#[derive(Clone, Copy)]
+pub struct Columns<S, const N: usize> {
+    data: Rows,
+    rows: usize,
+    element: PhantomData<S>,
+}
+
+impl<S: Element, const N: usize> Columns<S, N> {
+    /// # Safety
+    /// `data` must hold `rows` rows of at least `first + N` elements while the columns are in use.
+    #[inline(always)]
+    pub unsafe fn new(data: Rows, rows: usize, first: usize) -> Self {
+        Self {
+            data: Rows::new(data.start.wrapping_add(first * size_of::<S>()), data.stride),
+            rows,
+            element: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub fn rows(self) -> usize {
+        self.rows
+    }
+
+    #[inline(always)]
+    pub fn row<I: Isa>(self, row: usize) -> [S::Compute; N] {
+        assert!(row < self.rows);
+        // SAFETY: as promised to `new`.
+        S::load::<I, N>(unsafe { &*self.data.row(row).cast() })
+    }
+
+    /// Folds each column from the top. `step` is also told the column.
+    #[inline(always)]
+    pub fn fold<I: Isa, A: Copy, const K: usize>(
+        self,
+        identity: A,
+        step: impl Fn([A; K], S::Compute, usize) -> [A; K],
+    ) -> [[A; N]; K] {
+        let mut running = [[identity; N]; K];
+        for row in 0..self.rows {
+            absorb(
+                &mut running,
+                self.row::<I>(row),
+                #[inline(always)]
+                |values, element, lane| step(values, element, lane),
+            );
+        }
+        running
+    }
+}

@@ -1,0 +1,94 @@
+//! Matrix products: a register-tiled kernel for matrices, and two streaming ones for vectors.
+
+mod strip;
+mod vector;
+
+use crate::array::{DType, Primitive, Scalar};
+use crate::kernels::element::with_types;
+use crate::simd::{self, Isa, Portable, Routine, Vector};
+use std::cell::Cell;
+use std::marker::PhantomData;
+pub use strip::{STRIP_ROWS, Strip};
+pub use vector::{Finish, MatVec};
+
+/// A type that products are computed in, and its register on each instruction set.
+trait Factor: Primitive {
+    type Register<I: Isa>: Vector<Self>;
+}
+
+impl Factor for f32 {
+    type Register<I: Isa> = I::F32;
+}
+
+impl Factor for f64 {
+    type Register<I: Isa> = I::F64;
+}
+
+impl Factor for i32 {
+    type Register<I: Isa> = Portable<i32, 8>;
+}
+
+impl Factor for i64 {
+    type Register<I: Isa> = Portable<i64, 4>;
+}
+
+/// `alpha` and `beta` of `c = alpha·a·b + beta·c`. A zero `beta` means that `c` is not read.
+#[derive(Clone, Copy)]
+pub struct Scaling {
+    pub alpha: Scalar,
+    pub beta: Scalar,
+}
+
+#[derive(Clone, Copy)]
+pub struct Gemm {
+    pub dtype: DType,
+    /// Columns in one panel of the right operand.
+    pub panel_cols: usize,
+    /// Columns in one register. A panel's rows are read in whole registers.
+    pub register_cols: usize,
+    /// By the number of rows, less one.
+    pub strips: [unsafe fn(&Strip); STRIP_ROWS],
+    /// Each row of the matrix, dotted with the vector.
+    pub dot_rows: unsafe fn(&MatVec),
+    /// The rows of the matrix, weighted by the vector and summed.
+    pub combine_rows: unsafe fn(&MatVec),
+    pub finish: unsafe fn(&Finish),
+}
+
+impl Gemm {
+    /// Integers compute in a signed type at least as wide, whose low bits wrap as theirs do.
+    pub fn for_dtype(dtype: DType) -> Self {
+        with_types!(dtype, P => Self::of::<P>();
+            F16 | BF16 | F32: f32, F64: f64, Bool | I8 | I16 | I32 | U8 | U16: i32, U32 | I64 | U64: i64)
+    }
+
+    fn of<P: Factor>() -> Self {
+        let widths = Cell::new((0, 0));
+        // SAFETY: the routine only reports constants.
+        unsafe { simd::compile::<Widths<P>, _>()(&widths) };
+        let (register_cols, registers) = widths.get();
+        Self {
+            dtype: P::DTYPE,
+            panel_cols: register_cols * registers,
+            register_cols,
+            strips: strip::routines::<P>(),
+            dot_rows: simd::compile::<vector::DotRows<P>, _>(),
+            combine_rows: simd::compile::<vector::CombineRows<P>, _>(),
+            finish: vector::finish::<P>,
+        }
+    }
+}
+
+/// Registers across a panel: with a strip's rows, as many sums as leave room for the operands.
+const fn panel_registers<I: Isa>() -> usize {
+    I::REGISTERS / 8
+}
+
+struct Widths<P>(PhantomData<P>);
+
+impl<P: Factor> Routine<Cell<(usize, usize)>> for Widths<P> {
+    #[inline(always)]
+    unsafe fn run<I: Isa>(widths: &Cell<(usize, usize)>) {
+        widths.set((P::Register::<I>::LANES, panel_registers::<I>()));
+    }
+}

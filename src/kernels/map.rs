@@ -1,0 +1,230 @@
+//! The elementwise kernel: one compiled loop per formula, compute type and instruction set.
+//!
+//! The loop takes whole chunks of [`LANES`] elements, and reads all of a chunk before it writes any.
+//! So the same code serves in place, for a repeated scalar, and (with [`Kernel::run`]) for any length.
+
+use super::element::{Element, Unaligned, with_primitive};
+use super::{Rows, Tile};
+use crate::array::{DType, Primitive, Scalar};
+use crate::simd::{self, Isa, Routine};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ptr;
+
+pub const LANES: usize = 32;
+pub const MAX_INPUTS: usize = 8;
+pub const MAX_OUTPUTS: usize = 4;
+pub const MAX_PARAMS: usize = 6;
+
+/// What one element of each input becomes.
+pub trait Lanewise<const IN: usize, const OUT: usize>: 'static {
+    type In: Element;
+    type Out: Element;
+
+    /// Computes what `apply` gives up on by returning NaN. For one input and output only.
+    const FALLBACK: Option<fn(f64) -> f64> = None;
+
+    fn apply<I: Isa>(
+        inputs: [Input<Self, IN, OUT>; IN],
+        params: [Input<Self, IN, OUT>; MAX_PARAMS],
+    ) -> [Output<Self, IN, OUT>; OUT];
+}
+
+type Input<L, const IN: usize, const OUT: usize> = <<L as Lanewise<IN, OUT>>::In as Element>::Compute;
+type Output<L, const IN: usize, const OUT: usize> = <<L as Lanewise<IN, OUT>>::Out as Element>::Compute;
+
+/// The constants of one call, already in a kernel's compute type.
+#[derive(Clone, Copy, Default)]
+pub struct Params([u64; MAX_PARAMS]);
+
+impl Params {
+    pub const NONE: Self = Self([0; MAX_PARAMS]);
+
+    pub fn new(kernel: &Kernel, values: impl IntoIterator<Item = Scalar>) -> Self {
+        let mut params = Self::NONE;
+        for (slot, value) in params.0.iter_mut().zip(values) {
+            // SAFETY: no primitive is larger, or more aligned, than a slot.
+            with_primitive!(kernel.input, P => unsafe { ptr::from_mut(slot).cast::<P>().write(value.to()) });
+        }
+        params
+    }
+
+    #[inline(always)]
+    fn read<P: Primitive>(&self) -> [P; MAX_PARAMS] {
+        // SAFETY: as in `new`, and any bits are a valid primitive.
+        std::array::from_fn(|index| unsafe { ptr::from_ref(&self.0[index]).cast::<P>().read() })
+    }
+}
+
+/// How much arithmetic an element takes, which decides from what size threads pay.
+#[derive(Clone, Copy)]
+pub enum Cost {
+    Trivial = 1,
+    Polynomial = 4,
+    Scalar = 200,
+}
+
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    chunks: unsafe fn(&Chunks),
+    pub input: DType,
+    pub output: DType,
+    pub inputs: u8,
+    pub outputs: u8,
+    pub cost: Cost,
+}
+
+/// Room for one chunk of any dtype.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Chunk(pub [MaybeUninit<u64>; LANES]);
+
+impl Chunk {
+    pub const UNINIT: Self = Self([MaybeUninit::uninit(); LANES]);
+
+    pub fn start(&mut self) -> *mut u8 {
+        self.0.as_mut_ptr().cast()
+    }
+}
+
+/// Each pointer must be valid for `count` chunks, or for one where the step is zero. An output may
+/// coincide with an input, but not otherwise overlap one.
+struct Chunks {
+    inputs: [MaybeUninit<(*const u8, usize)>; MAX_INPUTS],
+    outputs: [MaybeUninit<*mut u8>; MAX_OUTPUTS],
+    count: usize,
+    params: *const Params,
+}
+
+impl Kernel {
+    pub fn of<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize>(cost: Cost) -> Self {
+        const { assert!(IN <= MAX_INPUTS && OUT <= MAX_OUTPUTS) };
+        let chunks = simd::compile::<Loop<L, IN, OUT>, Chunks>();
+        Self { chunks, input: L::In::STORED, output: L::Out::STORED, inputs: IN as u8, outputs: OUT as u8, cost }
+    }
+
+    /// Applies the formula to a tile.
+    ///
+    /// # Safety
+    /// There must be as many operands as the formula has, each valid for `tile` in the kernel's dtypes.
+    /// An output may coincide with an input, but not otherwise overlap any operand.
+    #[inline]
+    pub unsafe fn run(&self, inputs: &[Rows], outputs: &[Rows], tile: Tile, params: &Params) {
+        debug_assert_eq!((inputs.len(), outputs.len()), (self.inputs.into(), self.outputs.into()));
+        let follows_on = |rows: &Rows, dtype: DType| {
+            rows.stride == if rows.repeats { 0 } else { (tile.cols * dtype.size()) as isize }
+        };
+        let one_run = tile.rows == 1
+            || inputs.iter().all(|rows| follows_on(rows, self.input))
+                && outputs.iter().all(|rows| follows_on(rows, self.output));
+        let tile = if one_run { Tile::row(tile.len()) } else { tile };
+        for row in 0..tile.rows {
+            // SAFETY: this row of every operand holds `tile.cols` elements.
+            unsafe { self.run_row(inputs, outputs, row, tile.cols, params) };
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn run_row(&self, inputs: &[Rows], outputs: &[Rows], row: usize, len: usize, params: &Params) {
+        let (in_size, out_size) = (self.input.size(), self.output.size());
+        let mut job =
+            Chunks { inputs: [MaybeUninit::uninit(); _], outputs: [MaybeUninit::uninit(); _], count: 1, params };
+
+        // A ragged end is computed as a whole chunk, padded or reaching back over its neighbour. That
+        // happens first and off to the side, while an in-place call's inputs are still intact.
+        let (mut padded, mut ends) = ([Chunk::UNINIT; MAX_INPUTS], [Chunk::UNINIT; MAX_OUTPUTS]);
+        let (ragged, end_start) = (len % LANES != 0, len.saturating_sub(LANES));
+        if ragged {
+            for ((slot, input), padded) in job.inputs.iter_mut().zip(inputs).zip(&mut padded) {
+                let mut from = input.row(row).wrapping_add(if input.repeats { 0 } else { end_start * in_size });
+                if len < LANES {
+                    padded.0.fill(MaybeUninit::new(0));
+                    // SAFETY: the row holds `len` elements, fewer than a chunk does.
+                    unsafe { padded.start().copy_from_nonoverlapping(from, len * in_size) };
+                    from = padded.start();
+                }
+                slot.write((from, 0));
+            }
+            job.outputs.iter_mut().zip(&mut ends).for_each(|(slot, end)| _ = slot.write(end.start()));
+            // SAFETY: every pointer now covers one chunk.
+            unsafe { (self.chunks)(&job) };
+        }
+        if len >= LANES {
+            for (slot, input) in job.inputs.iter_mut().zip(inputs) {
+                slot.write((input.row(row), if input.repeats { 0 } else { LANES * in_size }));
+            }
+            job.outputs.iter_mut().zip(outputs).for_each(|(slot, output)| _ = slot.write(output.row(row)));
+            job.count = len / LANES;
+            // SAFETY: the rows hold at least that many chunks.
+            unsafe { (self.chunks)(&job) };
+        }
+        for (output, end) in outputs.iter().zip(&mut ends).filter(|_| ragged) {
+            // SAFETY: these are the last elements of the row.
+            unsafe {
+                output
+                    .row(row)
+                    .add(end_start * out_size)
+                    .copy_from_nonoverlapping(end.start(), (len - end_start) * out_size)
+            };
+        }
+    }
+}
+
+struct Loop<L, const IN: usize, const OUT: usize>(PhantomData<L>);
+
+impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> for Loop<L, IN, OUT> {
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
+    unsafe fn run<I: Isa>(job: &Chunks) {
+        // SAFETY: `run_row` has set the parameters, and a slot for each of the formula's operands.
+        let (params, mut inputs, mut outputs) = unsafe {
+            (
+                (*job.params).read(),
+                job.inputs.as_ptr().cast::<[(*const u8, usize); IN]>().read(),
+                job.outputs.as_ptr().cast::<[*mut Unaligned<[L::Out; LANES]>; OUT]>().read(),
+            )
+        };
+        for _ in 0..job.count {
+            let mut loaded = [[Primitive::ZERO; LANES]; IN];
+            for operand in 0..IN {
+                let (from, step) = inputs[operand];
+                // SAFETY: the pointer covers this chunk, and the reference ends before anything is written.
+                loaded[operand] = L::In::load::<I, LANES>(unsafe { &*from.cast() });
+                inputs[operand].0 = from.wrapping_add(step);
+            }
+            let mut results = [[Primitive::ZERO; LANES]; OUT];
+            for lane in 0..LANES {
+                let mut arguments = [Primitive::ZERO; IN];
+                for operand in 0..IN {
+                    arguments[operand] = loaded[operand][lane];
+                }
+                let values = L::apply::<I>(arguments, params);
+                for operand in 0..OUT {
+                    results[operand][lane] = values[operand];
+                }
+            }
+            if let Some(fallback) = L::FALLBACK
+                && results[0].iter().fold(false, |found, value| found | value.is_nan())
+            {
+                results[0] = redo_nans(loaded[0], results[0], fallback);
+            }
+            for operand in 0..OUT {
+                // SAFETY: the pointer covers this chunk.
+                unsafe { outputs[operand].write(Unaligned(L::Out::narrow::<I, LANES>(results[operand]))) };
+                outputs[operand] = outputs[operand].wrapping_add(1);
+            }
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn redo_nans<P: Primitive, R: Primitive>(
+    inputs: [P; LANES],
+    results: [R; LANES],
+    fallback: fn(f64) -> f64,
+) -> [R; LANES] {
+    std::array::from_fn(|lane| {
+        if results[lane].is_nan() { R::from_f64(fallback(inputs[lane].convert())) } else { results[lane] }
+    })
+}

@@ -1,0 +1,107 @@
+//! `exp` and what is built directly on it.
+
+use super::coefficients::{EXP, EXPM1};
+use super::per_type;
+use crate::array::{DType, Float, Primitive};
+use crate::kernels::{Lane, select};
+use crate::simd::Isa;
+use std::f64::consts::LOG2_E;
+
+/// `ln 2` in two parts. The first is short enough that its product with any exponent is exact.
+pub(super) const fn ln2_parts<F: Float>() -> (f64, f64) {
+    if F::IS_DOUBLE { (0.693147180559663, 2.8235290563031577e-13) } else { (0.693145751953125, 1.4286068203094173e-06) }
+}
+
+impl<F: Float, I: Isa> Lane<F, I> {
+    /// `(r, t)` with `x = n·ln 2 + r`, where the low bits of `t` hold `n + bias`.
+    #[inline(always)]
+    fn reduce_by_ln2(self, bias: u32) -> (Self, Self) {
+        let ((high, low), rounder) = (ln2_parts::<F>(), Self::ROUNDER + f64::from(bias));
+        let rounded = self.mul_add(LOG2_E, rounder);
+        let n = rounded - rounder;
+        (n.mul_add(-low, n.mul_add(-high, self)), rounded)
+    }
+
+    /// `(r, a, b)` with `e^x = e^r·a·b`. Two powers of two reach the subnormals and overflow correctly.
+    #[inline(always)]
+    fn exp_factors(self) -> (Self, Self, Self) {
+        let clamped = self.at_least(per_type::<F>(-105.0, -746.0)).at_most(per_type::<F>(90.0, 711.0));
+        let (r, rounded) = clamped.reduce_by_ln2(2 * F::BIAS);
+        let half = rounded.0.low_bits_as_exponent(1);
+        (r, Self::new(half), Self::new(rounded.0.low_bits_as_exponent(0).sub_bits(half)))
+    }
+
+    #[inline(always)]
+    fn exp_near_zero(self) -> Self {
+        if I::FMA {
+            self.polynomial(EXP.of::<F>()).mul_add(self, 1.0).mul_add(self, 1.0)
+        } else {
+            // Adding the small terms first makes up for the extra roundings.
+            self.square() * self.polynomial(EXP.of::<F>()) + self + 1.0
+        }
+    }
+
+    #[inline(always)]
+    pub fn exp(self) -> Self {
+        let (r, a, b) = self.exp_factors();
+        r.exp_near_zero() * a * b
+    }
+
+    /// `e^x / 2`, which is finite for a little longer than `e^x` is.
+    #[inline(always)]
+    pub(super) fn half_exp(self) -> Self {
+        let (r, a, b) = self.exp_factors();
+        r.exp_near_zero() * (a * 0.5) * b
+    }
+
+    /// `e^x` for `|x| ≤ 80`, where neither clamping nor two factors are needed.
+    #[inline(always)]
+    pub(super) fn exp_moderate(self) -> Self {
+        let (r, rounded) = self.reduce_by_ln2(F::BIAS);
+        r.exp_near_zero() * Self::new(rounded.0.low_bits_as_exponent(0))
+    }
+
+    #[inline(always)]
+    pub fn exp_m1(self) -> Self {
+        let (r, a, b) = self.exp_factors();
+        let (small, scale) = (r.square().mul_add(r.polynomial(EXPM1.of::<F>()), r), a * b);
+        select(self > 40.0, (small + 1.0) * a * b, scale.mul_add(small, scale - 1.0)).copysign(self)
+    }
+
+    #[inline(always)]
+    pub fn sigmoid(self) -> Self {
+        if !I::FMA && !F::IS_DOUBLE {
+            let decay = (-self.abs()).convert::<f64>().exp();
+            return (select(self < 0.0, decay, 1.0) / (decay + 1.0)).convert();
+        }
+        let decay = (-self.abs()).exp();
+        let (top, bottom) = (select(self < 0.0, decay, 1.0), decay + 1.0);
+        let quotient = top / bottom;
+        // What rounding took from `bottom`, put back to first order; `1 - decay/2` stands for `1/bottom`.
+        let lost = decay - (bottom - 1.0);
+        (lost * decay.mul_add(0.5, -1.0)).mul_add(quotient, quotient)
+    }
+
+    /// `ln(1 + e^x)`, arranged so that large `x` cannot overflow.
+    #[inline(always)]
+    pub fn softplus(self) -> Self {
+        self.at_least(0.0) + (-self.abs()).exp().ln_1p()
+    }
+}
+
+impl<P: Primitive, I: Isa> Lane<P, I> {
+    /// `f32` goes through a vectorised `f64` logarithm; other types have no wider one, and are scalar.
+    #[inline(always)]
+    pub fn pow(self, exponent: Self) -> Self {
+        if P::DTYPE != DType::F32 {
+            return Self::new(self.0.pow(exponent.0));
+        }
+        let (base, exponent) = (self.convert::<f64>(), exponent.convert::<f64>());
+        let trivial = (exponent == 0.0) | (base == 1.0) | (base == -1.0) & !exponent.is_nan();
+        let magnitude = select(trivial, 1.0, (exponent * base.abs().ln()).exp());
+        let whole = exponent.trunc() == exponent;
+        let odd = whole & ((exponent * 0.5).trunc() != exponent * 0.5);
+        let complex = (base < 0.0) & base.is_finite() & !whole;
+        select::<f64, I>(complex, f64::NAN, select(odd, magnitude.copysign(base), magnitude)).convert()
+    }
+}

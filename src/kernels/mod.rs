@@ -1,0 +1,21 @@
+//! Inner loops. They get checked, contiguous data from the engine, and cannot fail.
+
+pub mod cast;
+mod condition;
+pub mod element;
+pub mod fold;
+pub mod formula;
+pub mod gemm;
+mod lane;
+pub mod map;
+mod maths;
+pub mod moves;
+pub mod softmax;
+#[cfg(test)]
+mod tests;
+mod tile;
+
+pub use condition::CONDITION_MODES;
+pub use lane::{Lane, select};
+pub use map::{Cost, Kernel, LANES, MAX_INPUTS, MAX_OUTPUTS, MAX_PARAMS, Params};
+pub use tile::{Rows, Strided, Tile};

@@ -1,0 +1,20 @@
+//! Fast n-dimensional array operations behind libnd4j's C ABI.
+//!
+//! The C header is the whole public interface. Each layer below imports only from those listed
+//! after it; `docs/architecture.md` follows a call through them.
+
+#[macro_use]
+mod error;
+
+mod ffi;
+
+#[forbid(unsafe_code)]
+mod ops;
+
+mod engine;
+
+mod kernels;
+
+mod simd;
+
+mod array;

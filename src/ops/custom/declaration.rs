@@ -1,0 +1,158 @@
+//! What an op says about itself. The registry, the checks and the schema all derive from this.
+
+use super::Argument;
+use super::steps::Steps;
+use crate::array::DTypes;
+
+/// Plain data and a pair of steps, so one can as well be built at run time.
+#[derive(Clone, Copy)]
+pub struct Op {
+    pub name: &'static str,
+    pub synonyms: &'static [&'static str],
+    pub doc: &'static str,
+    pub inputs: &'static [Operand],
+    pub outputs: &'static [Operand],
+    pub arguments: &'static [Argument],
+    pub(super) steps: &'static dyn Steps,
+    pub(super) overlap_safe: bool,
+    pub(super) listing: Listing,
+}
+
+impl Op {
+    pub const fn new(name: &'static str, doc: &'static str, steps: &'static dyn Steps) -> Self {
+        Self {
+            name,
+            synonyms: &[],
+            doc,
+            inputs: &[],
+            outputs: &[],
+            arguments: &[],
+            steps,
+            overlap_safe: false,
+            listing: Listing::PLAIN,
+        }
+    }
+
+    pub const fn synonyms(self, synonyms: &'static [&'static str]) -> Self {
+        Self { synonyms, ..self }
+    }
+
+    pub const fn inputs(self, inputs: &'static [Operand]) -> Self {
+        Self { inputs, ..self }
+    }
+
+    pub const fn outputs(self, outputs: &'static [Operand]) -> Self {
+        Self { outputs, ..self }
+    }
+
+    pub const fn arguments(self, arguments: &'static [Argument]) -> Self {
+        Self { arguments, ..self }
+    }
+
+    /// `run` reads no input after its first write, or leaves both to one engine primitive. Without
+    /// this, an input that overlaps an output is copied before `run` sees it.
+    pub const fn overlap_safe(self) -> Self {
+        Self { overlap_safe: true, ..self }
+    }
+
+    pub const fn listed(self, listing: Listing) -> Self {
+        Self { listing, ..self }
+    }
+}
+
+/// Where libnd4j's entry in `getAllCustomOps` does not follow from the declaration. ND4J checks calls
+/// against these numbers, so they must be libnd4j's.
+#[derive(Clone, Copy)]
+pub struct Listing {
+    pub inputs: Option<i32>,
+    pub in_place: bool,
+    pub floats: i32,
+    pub ints: i32,
+}
+
+impl Listing {
+    pub const PLAIN: Self = Self { inputs: None, in_place: false, floats: 0, ints: 0 };
+    pub const IN_PLACE: Self = Self { in_place: true, ..Self::PLAIN };
+    pub const ANY_INTS: Self = Self { ints: -2, ..Self::PLAIN };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Count {
+    One,
+    Optional,
+    /// One or more, taking all the remaining places.
+    Variadic,
+}
+
+/// How an operand takes part, beyond being read or written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// An input whose values decide the outputs' shapes.
+    DecidesShapes,
+    /// An output that is the next value of this input, and usually the same memory.
+    Updates(usize),
+    /// An output whose previous contents may be read.
+    Accumulates,
+    /// An output whose size in bytes is known only once it is computed. Its buffer grows to fit.
+    Grows,
+    /// An output that is this input under other strides. It is copied only into a caller's own array.
+    ViewOf(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub name: &'static str,
+    pub dtypes: DTypes,
+    pub count: Count,
+    pub role: Role,
+    /// The operand must have the first input's dtype.
+    pub like_first: bool,
+}
+
+impl Operand {
+    pub const fn new(name: &'static str, dtypes: DTypes) -> Self {
+        Self { name, dtypes, count: Count::One, role: Role::Plain, like_first: false }
+    }
+
+    pub const fn optional(self) -> Self {
+        Self { count: Count::Optional, ..self }
+    }
+
+    pub const fn variadic(self) -> Self {
+        Self { count: Count::Variadic, ..self }
+    }
+
+    pub const fn like_first(self) -> Self {
+        Self { like_first: true, ..self }
+    }
+
+    pub const fn decides_shapes(self) -> Self {
+        Self { role: Role::DecidesShapes, ..self }
+    }
+
+    pub const fn updates(self, input: usize) -> Self {
+        Self { role: Role::Updates(input), ..self }
+    }
+
+    pub const fn accumulates(self) -> Self {
+        Self { role: Role::Accumulates, ..self }
+    }
+
+    pub const fn grows(self) -> Self {
+        Self { role: Role::Grows, ..self }
+    }
+
+    pub const fn view_of(self, input: usize) -> Self {
+        Self { role: Role::ViewOf(input), ..self }
+    }
+}
+
+/// The declaration for each place in turn; a variadic one goes on for ever.
+pub(super) fn places(operands: &'static [Operand]) -> impl Iterator<Item = &'static Operand> {
+    operands.iter().chain(operands.last().filter(|last| last.count == Count::Variadic).into_iter().cycle())
+}
+
+pub(super) fn required(operands: &[Operand]) -> usize {
+    operands.iter().filter(|operand| operand.count != Count::Optional).count()
+}

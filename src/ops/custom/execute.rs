@@ -1,0 +1,121 @@
+//! The checks that every op shares, around its two steps.
+
+use super::declaration::{Role, places, required};
+use super::steps::Run;
+use super::{Arguments, Call, Input, Op, Operand, Output, Request};
+use crate::array::{DType, Scalar, View, ViewMut, overlap};
+use crate::engine;
+use crate::error::Result;
+
+/// Plans and runs.
+#[inline]
+pub fn execute(op: &Op, call: &Call) -> Result {
+    let request = call.request();
+    check_inputs(op, &request)?;
+    op.steps.plan_then(&request, &mut |planned, run| run_checked(op, planned, call, run))
+}
+
+/// The shape info of each output.
+pub fn infer(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<Vec<Vec<i64>>> {
+    let (request, mut shapes) = (Request::ahead(inputs, arguments, false), Vec::new());
+    check_inputs(op, &request)?;
+    op.steps.plan_then(&request, &mut |planned, _| {
+        Ok(shapes = planned.iter().map(Output::shape_info).collect::<Result<_>>()?)
+    })?;
+    Ok(shapes)
+}
+
+#[inline]
+pub(super) fn check_inputs(op: &Op, request: &Request) -> Result {
+    let (given, needed) = (request.input_count(), required(op.inputs));
+    if given < needed {
+        return Err(error!("{given} inputs were given; it needs {needed}").in_signature());
+    }
+    (0..given).zip(places(op.inputs)).try_for_each(|(index, operand)| {
+        check_dtype(("input", index), operand, request.input(index).dtype, || request.input(0).dtype)
+    })
+}
+
+#[inline]
+fn check_dtype((side, index): (&str, usize), operand: &Operand, dtype: DType, first: impl Fn() -> DType) -> Result {
+    let name = operand.name;
+    operand.dtypes.check(format_args!("{side} {index} ({name})"), dtype)?;
+    if operand.like_first && dtype != first() {
+        return Err(
+            error!("{side} {index} ({name}) has dtype {dtype}; it must be {}, as input 0 is", first()).in_signature()
+        );
+    }
+    Ok(())
+}
+
+/// Checks the caller's outputs against the planned ones, and runs.
+#[inline]
+pub(super) fn run_checked(op: &Op, planned: &[Output], call: &Call, run: &Run) -> Result {
+    let Some(outputs) = call.outputs.get(..planned.len()) else {
+        return Err(error!("{} outputs were given; it needs {}", call.outputs.len(), planned.len()).in_signature());
+    };
+    let mut exact = true;
+    for (index, ((output, planned), operand)) in outputs.iter().zip(planned).zip(places(op.outputs)).enumerate() {
+        check_dtype(("output", index), operand, output.dtype, || call.inputs[0].dtype)?;
+        if !output.has_dims(planned.dims()) {
+            check_other_shape(index, output, planned, call.mode.any_shape)?;
+            exact = false;
+        }
+        let grows = operand.role == Role::Grows && !output.is_empty();
+        ensure!(
+            !grows || call.output_buffers[index].is_some(),
+            "output {index} ({}) must be a data buffer, so that it can grow",
+            operand.name
+        );
+        let clash =
+            outputs[..index].iter().position(|earlier| overlap::may_overlap(earlier.as_input(), output.as_input()));
+        ensure!(clash.is_none(), "outputs {} and {index} overlap; each needs memory of its own", clash.unwrap_or(0));
+    }
+    if outputs.iter().all(|output| output.is_empty()) {
+        return Ok(());
+    }
+    let call = Call { outputs, ..*call };
+    if exact { run_isolated(op, &call, run) } else { run_reshaped(op, planned, &call, &[], run) }
+}
+
+fn check_other_shape(index: usize, output: &ViewMut, planned: &Output, any_shape: bool) -> Result {
+    let len = planned.dims().iter().fold(1usize, |len, &axis| len.saturating_mul(axis));
+    let fits = output.has_long_axes_of(planned.dims()) || output.len() == len && (any_shape || len == 0);
+    ensure!(fits, "output {index} has shape {:?}; it must be {:?}", output.dims(), planned.dims());
+    Ok(())
+}
+
+/// Gives the outputs their planned shapes one by one; `ready` are those done.
+#[cold]
+fn run_reshaped(op: &Op, planned: &[Output], call: &Call, ready: &[ViewMut], run: &Run) -> Result {
+    let Some(next) = planned.get(ready.len()) else { return run_isolated(op, &Call { outputs: ready, ..*call }, run) };
+    engine::write_as(&call.outputs[ready.len()], next.dims(), |output| {
+        run_reshaped(op, planned, call, &[ready, std::slice::from_ref(output)].concat(), run)
+    })
+}
+
+#[inline]
+fn run_isolated(op: &Op, call: &Call, run: &Run) -> Result {
+    let zeroes = call.mode.zeroed && op.outputs.iter().any(|operand| operand.role == Role::Accumulates);
+    let at_risk = |input: &View| call.outputs.iter().any(|output| overlap::may_overlap(input, output.as_input()));
+    if op.overlap_safe && !zeroes {
+        return run(call);
+    }
+    let zero_and_run = |inputs: &[View]| {
+        for (output, operand) in call.outputs.iter().zip(places(op.outputs)) {
+            if zeroes
+                && operand.role == Role::Accumulates
+                && call.inputs.iter().all(|input| input.data() != output.data())
+            {
+                engine::fill(Scalar::Signed(0), output)?;
+            }
+        }
+        run(&Call { inputs, ..*call })
+    };
+    if !call.inputs.iter().any(at_risk) {
+        return zero_and_run(call.inputs);
+    }
+    engine::isolating(&call.inputs.iter().collect::<Vec<_>>(), at_risk, |inputs| {
+        zero_and_run(&inputs.iter().map(|&input| input.clone()).collect::<Vec<_>>())
+    })
+}

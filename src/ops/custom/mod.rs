@@ -1,0 +1,21 @@
+//! Ops that are declared once, with named operands and arguments, and called by hash.
+
+mod argument;
+mod call;
+mod declaration;
+mod execute;
+mod hash;
+pub mod registry;
+mod request;
+pub mod schema;
+mod steps;
+mod stored;
+
+pub use argument::{Argument, Arguments, Source};
+pub use call::{Call, Mode};
+pub use declaration::{Listing, Op, Operand};
+pub use execute::{execute, infer};
+pub use hash::hash;
+pub use request::{Input, Output, Outputs, Request};
+pub use steps::{Operator, Viewer, Viewing};
+pub use stored::StoredPlan;

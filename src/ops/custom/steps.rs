@@ -1,0 +1,66 @@
+//! The two steps of an op, and their type-erased form.
+
+use super::{Call, Output, Outputs, Request};
+use crate::array::View;
+use crate::engine;
+use crate::error::Result;
+
+pub trait Operator: Sync + 'static {
+    type Plan: Send + Sync;
+
+    /// Validates shapes and arguments, describes each output, and prepares what runs can share.
+    /// The counts and dtypes of the inputs have been checked against the declaration.
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan>;
+
+    /// Checks any values that could be wrong, and then computes. The outputs have the planned shapes,
+    /// and not all are empty; their dtypes are any that the declaration allows.
+    fn run(&self, plan: &Self::Plan, call: &Call) -> Result;
+}
+
+/// An op whose result is its first input under other strides.
+pub trait Viewer: Sync + 'static {
+    type Plan: Send + Sync;
+
+    fn plan(&self, request: &Request) -> Result<(Self::Plan, Output)>;
+    fn view<'a>(&self, plan: &Self::Plan, input: &View<'a>) -> View<'a>;
+}
+
+/// Runs a [`Viewer`] for a caller who supplies the output.
+pub struct Viewing<V>(pub V);
+
+impl<V: Viewer> Operator for Viewing<V> {
+    type Plan = V::Plan;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<V::Plan> {
+        let (plan, output) = self.0.plan(request)?;
+        outputs.push(output);
+        Ok(plan)
+    }
+
+    fn run(&self, plan: &V::Plan, call: &Call) -> Result {
+        engine::copy(&self.0.view(plan, &call.inputs[0]), &call.outputs[0])
+    }
+}
+
+/// `run`, with its plan bound.
+pub type Run<'a> = dyn Fn(&Call) -> Result + Send + Sync + 'a;
+
+pub trait Steps: Sync {
+    /// Plans on the stack, so that an eager call allocates nothing.
+    fn plan_then(&self, request: &Request, then: &mut dyn FnMut(&Outputs, &Run) -> Result) -> Result;
+
+    fn plan_boxed(&'static self, request: &Request, outputs: &mut Outputs) -> Result<Box<Run<'static>>>;
+}
+
+impl<O: Operator> Steps for O {
+    fn plan_then(&self, request: &Request, then: &mut dyn FnMut(&Outputs, &Run) -> Result) -> Result {
+        let mut outputs = Outputs::new();
+        let plan = self.plan(request, &mut outputs)?;
+        then(&outputs, &|call| self.run(&plan, call))
+    }
+
+    fn plan_boxed(&'static self, request: &Request, outputs: &mut Outputs) -> Result<Box<Run<'static>>> {
+        let plan = self.plan(request, outputs)?;
+        Ok(Box::new(move |call| self.run(&plan, call)))
+    }
+}

@@ -1,0 +1,82 @@
+//! Sums, products, signs and rounding.
+
+use super::prelude::*;
+
+formulas! {
+    ADD: commonest = |x, y| x + y;
+    SUBTRACT: commonest = |x, y| x - y;
+    REVERSE_SUBTRACT: numbers = |x, y| y - x;
+    MULTIPLY: commonest = |x, y| x * y;
+    pub SQUARED_DIFFERENCE: numbers = |x, y| (x - y).square();
+    AXPY: numbers = |x, y; alpha| alpha.mul_add(x, y);
+    AFFINE: reals = |x; slope, intercept| x.mul_add(slope, intercept);
+    MAXIMUM: numbers = |x, y| x.max(y);
+    MINIMUM: numbers = |x, y| x.min(y);
+    SMOOTH_LABELS: reals = |x, y| x * (1.0 - y) + 0.5 * y;
+
+    pub ABS: numbers = |x| x.abs();
+    NEGATE: numbers = |x| -x;
+    SIGN: numbers = |x| select(x > 0.0, 1.0, select(x < 0.0, -1.0, x.abs()));
+    ONE: numbers = |_x| 1.0.into();
+    ONE_MINUS: numbers = |x| 1.0 - x;
+    TIMES_ONE_MINUS: numbers = |x| x * (1.0 - x);
+    pub SQUARE: numbers = |x| x * x;
+    CUBE: numbers = |x| x * x * x;
+    CUBE_DERIVATIVE: reals = |x| 3.0 * x * x;
+
+    FLOOR: numbers = |x| x.floor();
+    CEILING: numbers = |x| x.ceil();
+    ROUND: numbers = |x| x.round();
+    ROUND_TIES_EVEN: reals = |x| x.round_ties_even();
+
+    // libnd4j calls these four logical, but only the last is.
+    BITS_AND: integers = |x, y| x & y;
+    BITS_OR: integers = |x, y| x | y;
+    BITS_XOR: integers = |x, y| x ^ y;
+    NAND: numbers = |x, y| ((x.trunc() == 0.0) | (y.trunc() == 0.0)).into();
+}
+
+pub const OPS: &[Op] = &[
+    Binary::Same(ADD).op("add", "x + y."),
+    Binary::Same(SUBTRACT).op("subtract", "x - y.").synonyms(&["Sub", "sub"]),
+    Binary::Same(REVERSE_SUBTRACT).op("reversesubtract", "y - x.").synonyms(&["RSub"]),
+    Binary::Same(MULTIPLY).op("multiply", "x * y.").synonyms(&["Mul"]),
+    Binary::Same(SQUARED_DIFFERENCE).op("squaredsubtract", "(x - y) squared.").synonyms(&["squareddifference"]),
+    Binary::Same(MAXIMUM).op("maximum", "The larger of x and y; NaN if either is."),
+    Binary::Same(MINIMUM).op("minimum", "The smaller of x and y; NaN if either is."),
+    Binary::Same(BITS_AND).op("boolean_and", "The bitwise and of x and y, truncated to integers."),
+    Binary::Same(BITS_OR).op("boolean_or", "The bitwise or of x and y, truncated to integers."),
+    Binary::Same(BITS_XOR).op("boolean_xor", "The bitwise exclusive or of x and y, truncated to integers."),
+];
+
+pub const LEGACY: &[Row] = &[
+    Row::map("Add", ADD, &[(Broadcast, 0), (Pairwise, 0), (Scalar, 0)]),
+    Row::map("Subtract", SUBTRACT, &[(Broadcast, 1), (Pairwise, 6), (Scalar, 1)]),
+    Row::map("ReverseSubtract", REVERSE_SUBTRACT, &[(Broadcast, 5), (Pairwise, 5), (Scalar, 5)]),
+    Row::map("Multiply", MULTIPLY, &[(Broadcast, 2), (Pairwise, 3), (Scalar, 2)]),
+    Row::map("SquaredSubtract", SQUARED_DIFFERENCE, &[(Broadcast, 17), (Pairwise, 20), (Scalar, 22)]),
+    Row::map("SquaredReverseSubtract", SQUARED_DIFFERENCE, &[(Scalar, 44)]),
+    Row::map("Axpy", AXPY, &[(Pairwise, 10)]),
+    Row::map("Affine", AFFINE, &[(TransformStrict, 3)]),
+    Row::map("MaxPairwise", MAXIMUM, &[(Broadcast, 14), (Pairwise, 7), (Scalar, 6)]),
+    Row::map("MinPairwise", MINIMUM, &[(Broadcast, 13), (Pairwise, 8), (Scalar, 13)]),
+    Row::map("SXELogitsSmoother", SMOOTH_LABELS, &[(Scalar, 34)]),
+    Row::map("Abs", ABS, &[(TransformSame, 0)]),
+    Row::map("Neg", NEGATE, &[(TransformSame, 3)]),
+    Row::map("Sign", SIGN, &[(TransformSame, 1)]),
+    Row::map("Ones", ONE, &[(TransformSame, 2)]),
+    Row::map("OneMinus", ONE_MINUS, &[(TransformSame, 7)]),
+    Row::map("TimesOneMinus", TIMES_ONE_MINUS, &[(TransformSame, 5)]),
+    Row::map("SpecialDerivative", TIMES_ONE_MINUS, &[(TransformStrict, 18)]),
+    Row::map("Square", SQUARE, &[(TransformSame, 12)]),
+    Row::map("Cube", CUBE, &[(TransformSame, 6)]),
+    Row::map("CubeDerivative", CUBE_DERIVATIVE, &[(TransformStrict, 21)]),
+    Row::map("Floor", FLOOR, &[(TransformSame, 18)]),
+    Row::map("Ceiling", CEILING, &[(TransformSame, 17)]),
+    Row::map("Round", ROUND, &[(TransformSame, 4)]),
+    Row::map("Rint", ROUND_TIES_EVEN, &[(TransformStrict, 48)]),
+    Row::map("LogicalAnd", BITS_AND, &[(Broadcast, 30), (Pairwise, 30), (Scalar, 30)]),
+    Row::map("LogicalOr", BITS_OR, &[(Broadcast, 27), (Pairwise, 27), (Scalar, 27)]),
+    Row::map("LogicalXor", BITS_XOR, &[(Broadcast, 28), (Pairwise, 28), (Scalar, 28)]),
+    Row::map("LogicalNot", NAND, &[(Broadcast, 29), (Pairwise, 29), (Scalar, 29)]),
+];

@@ -1,0 +1,47 @@
+//! Quotients and remainders. An integer divided by zero gives 0, and so does its remainder.
+
+use super::prelude::*;
+
+formulas! {
+    DIVIDE: commonest, Polynomial = |x, y| x / y;
+    REVERSE_DIVIDE: numbers, Polynomial = |x, y| y / x;
+    SAFE_DIVIDE: numbers, Polynomial = |x, y| select(y == 0.0, 0.0, x / y);
+    FLOOR_DIVIDE: numbers, Polynomial = |x, y| x.floor_div(y);
+    TRUNCATED_DIVIDE: numbers, Polynomial = |x, y| (x.trunc() / y.trunc()).trunc();
+    RECIPROCAL: numbers, Polynomial = |x| 1.0 / x;
+
+    MOD: numbers, Polynomial = |x, y| if P::IS_FLOAT { x - (x / y).floor() * y } else { x % y };
+    FMOD: numbers, Scalar = |x, y| x % y;
+    FLOOR_MOD: numbers, Scalar = |x, y| x.floor_mod(y);
+    TRUNCATED_MOD: numbers, Scalar = |x, y| x.trunc() % y.trunc();
+    REVERSE_MOD: numbers, Scalar = |x, y| y.trunc() % x.trunc();
+    REMAINDER: numbers, Scalar = |x, y| x.nearest_remainder(y);
+}
+
+pub const OPS: &[Op] = &[
+    Binary::Same(DIVIDE).op("divide", "x / y; integers truncate.").synonyms(&["Div"]),
+    Binary::Real(DIVIDE).op("realdiv", "x / y, as floats.").synonyms(&["RealDiv"]),
+    Binary::Same(REVERSE_DIVIDE).op("reversedivide", "y / x; integers truncate.").synonyms(&["RDiv"]),
+    Binary::Same(SAFE_DIVIDE).op("divide_no_nan", "x / y, or 0 where y is 0."),
+    Binary::Same(FLOOR_DIVIDE).op("floordiv", "x / y, rounded down."),
+    Binary::Same(TRUNCATED_DIVIDE).op("truncatediv", "x / y, with the operands and the quotient truncated."),
+    Binary::Same(MOD).op("mod", "x - floor(x / y) * y for floats; the remainder with the sign of x for integers."),
+    Binary::Same(FLOOR_MOD).op("floormod", "The remainder of x / y with the sign of y."),
+    Binary::Same(REVERSE_MOD).op("reversemod", "The remainder of y / x with the sign of y, the operands truncated."),
+];
+
+pub const LEGACY: &[Row] = &[
+    Row::map("Divide", DIVIDE, &[(Broadcast, 3), (Pairwise, 2), (Scalar, 3)]),
+    Row::map("ReverseDivide", REVERSE_DIVIDE, &[(Broadcast, 4), (Pairwise, 11), (Scalar, 4)]),
+    Row::map("SafeDivide", SAFE_DIVIDE, &[(Broadcast, 21), (Pairwise, 22), (Scalar, 23)]),
+    Row::map("DivideNoNan", SAFE_DIVIDE, &[(Broadcast, 31), (Pairwise, 38), (Scalar, 46)]),
+    Row::map("FloorDiv", FLOOR_DIVIDE, &[(Broadcast, 19), (Pairwise, 18), (Scalar, 20)]),
+    Row::map("TruncateDiv", TRUNCATED_DIVIDE, &[(Broadcast, 23), (Pairwise, 17), (Scalar, 19)]),
+    Row::map("Reciprocal", RECIPROCAL, &[(TransformSame, 11)]),
+    Row::map("Mod", MOD, &[(Broadcast, 22), (Pairwise, 23), (Scalar, 15)]),
+    Row::map("FMod", FMOD, &[(Pairwise, 15), (Scalar, 18)]),
+    Row::map("FloorMod", FLOOR_MOD, &[(Broadcast, 18), (Pairwise, 19), (Scalar, 21)]),
+    Row::map("TruncateMod", TRUNCATED_MOD, &[(Pairwise, 36), (Scalar, 43)]),
+    Row::map("ReverseMod", REVERSE_MOD, &[(Broadcast, 20), (Pairwise, 21), (Scalar, 16)]),
+    Row::map("Remainder", REMAINDER, &[(Pairwise, 14), (Scalar, 17)]),
+];

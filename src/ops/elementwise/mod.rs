@@ -1,0 +1,77 @@
+//! Ops whose every result depends on one element of each input.
+//!
+//! A file holds some formulas, and the custom ops and legacy numbers that reach them.
+
+pub mod activation;
+pub mod arithmetic;
+pub mod comparison;
+pub mod conversion;
+pub mod division;
+pub mod exponential;
+pub mod selection;
+pub mod special;
+pub mod trigonometry;
+
+use crate::array::{ArrayType, DType, DTypes, broadcast_dims};
+use crate::engine;
+use crate::error::Result;
+use crate::kernels::formula::Formula;
+use crate::kernels::{Kernel, Params};
+use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+
+/// What every file of this family uses.
+mod prelude {
+    pub(super) use super::Binary;
+    pub(crate) use crate::kernels::formula::formulas;
+    pub use crate::kernels::select;
+    pub use crate::ops::custom::Op;
+    pub use crate::ops::legacy::{Family::*, Row};
+}
+
+/// Two inputs that broadcast as in NumPy, and compute in their promoted type.
+enum Binary {
+    /// The result has the first input's dtype.
+    Same(Formula),
+    /// Integers compute as floats.
+    Real(Formula),
+    Test(Formula),
+}
+
+impl Binary {
+    const INPUTS: &[Operand] = &[Operand::new("x", DTypes::VALUES), Operand::new("y", DTypes::VALUES)];
+
+    const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
+        let outputs: &[Operand] = match self {
+            Self::Same(_) => const { &[Operand::new("z", DTypes::VALUES)] },
+            Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
+            Self::Test(_) => const { &[Operand::new("z", DTypes::BOOL)] },
+        };
+        Op::new(name, doc, self).inputs(Self::INPUTS).outputs(outputs).overlap_safe()
+    }
+}
+
+impl Operator for Binary {
+    type Plan = Kernel;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Kernel> {
+        let (x, y) = (request.input(0), request.input(1));
+        let common = x.dtype.promote(y.dtype);
+        let (formula, compute, result) = match self {
+            Self::Same(formula) => (formula, common, x.dtype),
+            Self::Real(formula) => (formula, if common.is_float() { common } else { DType::F64 }, x.dtype.or_float()),
+            Self::Test(formula) => (formula, common, DType::Bool),
+        };
+        outputs.push(broadcast_output(x, y, result)?);
+        Ok((formula.kernel)(compute))
+    }
+
+    fn run(&self, kernel: &Kernel, call: &Call) -> Result {
+        engine::map(kernel, &Params::NONE, &[&call.inputs[0], &call.inputs[1]], &[&call.outputs[0]])
+    }
+}
+
+#[inline]
+fn broadcast_output(x: &ArrayType, y: &ArrayType, dtype: DType) -> Result<Output> {
+    let dims = if x.is_shapeless() || y.is_shapeless() { None } else { Some(broadcast_dims(x.dims(), y.dims())?) };
+    Ok(Output { dtype, dims, order: if y.len() > x.len() { y.order() } else { x.order() } })
+}

@@ -1,0 +1,126 @@
+//! A reduction for all dtypes.
+
+use crate::array::{Axes, DType, Scalar, View, ViewMut};
+use crate::engine::{self, Reduction};
+use crate::error::Result;
+use crate::kernels::Params;
+use crate::kernels::fold::Fold;
+use crate::kernels::formula::Formula;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Of the input's dtype, or accumulated in a wider output's.
+    Same,
+    Real,
+    /// A truth value or a count, for which the input is tested in its own dtype.
+    Tally,
+    Position,
+}
+
+/// The result over no elements.
+#[derive(Clone, Copy)]
+pub(super) enum Empty {
+    Value(f64),
+    /// Minus infinity; for signed integers, minus the largest value, as in libnd4j.
+    Lowest,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reducer {
+    pub(super) kind: Kind,
+    /// Takes the op's parameters.
+    terms: Option<Formula>,
+    fold: fn(DType) -> Fold,
+    /// Takes the number of elements, and then the op's parameters.
+    finish: Option<Formula>,
+    empty: Empty,
+    backwards: bool,
+}
+
+impl Reducer {
+    pub(super) const fn same(fold: fn(DType) -> Fold) -> Self {
+        Self { kind: Kind::Same, terms: None, fold, finish: None, empty: Empty::Value(0.0), backwards: false }
+    }
+
+    pub(super) const fn real(fold: fn(DType) -> Fold) -> Self {
+        Self { kind: Kind::Real, ..Self::same(fold) }
+    }
+
+    pub(super) const fn tally(fold: fn(DType) -> Fold) -> Self {
+        Self { kind: Kind::Tally, ..Self::same(fold) }
+    }
+
+    pub(super) const fn position(fold: fn(DType) -> Fold) -> Self {
+        Self { kind: Kind::Position, ..Self::same(fold) }
+    }
+
+    pub(super) const fn of(self, terms: Formula) -> Self {
+        Self { terms: Some(terms), ..self }
+    }
+
+    pub(super) const fn then(self, finish: Formula) -> Self {
+        Self { finish: Some(finish), ..self }
+    }
+
+    pub(super) const fn if_empty(self, empty: Empty) -> Self {
+        Self { empty, ..self }
+    }
+
+    /// Counts positions from the last element.
+    pub(super) const fn backwards(self) -> Self {
+        Self { backwards: true, ..self }
+    }
+
+    pub fn param_names(&self) -> &'static [&'static str] {
+        self.terms.map_or(&[], |terms| terms.params)
+    }
+
+    /// Reduces one or two inputs of one shape into `z`, which has an element for each result, in c order.
+    pub fn run(&self, inputs: &[&View], axes: Axes, params: &[Scalar], z: &ViewMut) -> Result {
+        let (x, count) = (inputs[0], axes.len_in(inputs[0].dims()));
+        if x.is_empty() {
+            return engine::fill(self.empty_value(x.dtype), z);
+        }
+        let positions_fit = self.kind != Kind::Position
+            || (count - 1) >> (8 * z.dtype.size() - usize::from(z.dtype.is_signed_integer())).min(63) == 0;
+        ensure!(positions_fit, "positions run up to {}, which the output's dtype {} cannot hold", count - 1, z.dtype);
+
+        let given = x.dtype.promote(inputs[inputs.len() - 1].dtype);
+        let dtype = if matches!(self.kind, Kind::Same | Kind::Real) { given.promote(z.dtype) } else { given };
+        let terms = self.terms.map(|terms| (terms.kernel)(dtype));
+        // Terms of bools come back as bytes, but are still 0 or 1, and must be counted rather than wrap.
+        let fold = (self.fold)(
+            terms
+                .map(|terms| terms.output)
+                .filter(|&terms| (dtype, terms) != (DType::Bool, DType::U8))
+                .unwrap_or(dtype),
+        );
+        let finish = self.finish.map(|finish| (finish.kernel)(fold.state()));
+        let reduction = Reduction {
+            terms: terms.map(|kernel| (kernel, Params::new(&kernel, params.iter().copied()))),
+            fold,
+            finish: finish.map(|kernel| {
+                (
+                    kernel,
+                    Params::new(&kernel, [Scalar::Unsigned(count as u64)].into_iter().chain(params.iter().copied())),
+                )
+            }),
+        };
+        engine::write_as(z, &axes.collapse(x.dims()), |z| {
+            if self.backwards {
+                engine::reduce(&reduction, &[&x.reverse(axes)], axes, z)
+            } else {
+                engine::reduce(&reduction, inputs, axes, z)
+            }
+        })
+    }
+
+    fn empty_value(&self, dtype: DType) -> Scalar {
+        match self.empty {
+            Empty::Value(value) => Scalar::Float(value),
+            Empty::Lowest if dtype.is_float() => Scalar::Float(f64::NEG_INFINITY),
+            Empty::Lowest if dtype.is_signed_integer() => Scalar::Signed(-(i64::MAX >> (64 - 8 * dtype.size()))),
+            Empty::Lowest => Scalar::Signed(0),
+        }
+    }
+}

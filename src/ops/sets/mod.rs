@@ -1,0 +1,3 @@
+//! Arrays as sets of values.
+
+pub mod unique;

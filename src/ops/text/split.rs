@@ -1,0 +1,73 @@
+//! Splits strings at a delimiter, into a sparse array with one more axis.
+
+use crate::array::strings::{self, Strings};
+use crate::array::{DType, DTypes, View, try_vec};
+use crate::engine;
+use crate::error::Result;
+use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+
+pub const OPS: &[Op] = &[Op::new(
+    "compat_string_split",
+    "The pieces of each string, and for each its string's coordinates and its own number.",
+    &Split,
+)
+.inputs(&[
+    Operand::new("strings", DTypes::STRINGS).decides_shapes(),
+    Operand::new("delimiter", DTypes::STRINGS).like_first().decides_shapes(),
+])
+.outputs(&[Operand::new("indices", DTypes::INDICES), Operand::new("values", DTypes::STRINGS).like_first().grows()])
+.overlap_safe()];
+
+struct Split;
+
+struct Plan {
+    strings: Strings,
+    delimiter: Vec<u8>,
+    /// Bytes in a code unit. A delimiter matches only at a whole one.
+    unit: usize,
+}
+
+impl Plan {
+    /// Each piece, with its string's position and its own number within that string.
+    fn pieces(&self) -> impl Iterator<Item = (usize, usize, &[u8])> {
+        self.strings.iter().enumerate().flat_map(move |(position, string)| {
+            let mut rest = Some(string);
+            let pieces = std::iter::from_fn(move || {
+                let text = rest?;
+                let end =
+                    text.windows(self.delimiter.len()).step_by(self.unit).position(|window| window == self.delimiter);
+                rest = end.map(|end| &text[end * self.unit + self.delimiter.len()..]);
+                Some(end.map_or(text, |end| &text[..end * self.unit]))
+            });
+            pieces.enumerate().map(move |(number, piece)| (position, number, piece))
+        })
+    }
+}
+
+impl Operator for Split {
+    type Plan = Plan;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
+        let (x, delimiters) = (request.values(0)?, request.values(1)?);
+        ensure!(delimiters.len() == 1, "the delimiter has shape {:?}; it must be one string", delimiters.dims());
+        let delimiter = Strings::read(delimiters)?.iter().flatten().copied().collect::<Vec<_>>();
+        ensure!(!delimiter.is_empty(), "the delimiter is the empty string; it must have at least one character");
+
+        let plan = Plan { strings: Strings::read(x)?, delimiter, unit: x.dtype.size() };
+        let count = plan.pieces().count();
+        outputs.extend([Output::vector(DType::I64, count * (x.rank() + 1)), Output::vector(x.dtype, count)]);
+        Ok(plan)
+    }
+
+    fn run(&self, plan: &Plan, call: &Call) -> Result {
+        let dims = call.inputs[0].dims();
+        let (mut indices, mut values) = (try_vec(call.outputs[0].len())?, try_vec(call.outputs[1].len())?);
+        for (position, number, piece) in plan.pieces() {
+            let coordinate = |axis: usize| position / dims[axis + 1..].iter().product::<usize>() % dims[axis];
+            indices.extend((0..dims.len()).map(coordinate).chain([number]).map(|index| index as i64));
+            values.push(piece);
+        }
+        strings::write(call.growing(1), &values)?;
+        engine::copy(&View::of_slice(&indices), &call.outputs[0])
+    }
+}
