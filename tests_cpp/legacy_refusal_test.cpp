@@ -188,7 +188,7 @@ TEST_P(LegacyRefusal, Strings) {
 class LegacyRefusalOfY : public LegacyRefusal {};
 
 TEST_P(LegacyRefusalOfY, WrongLength) {
-    expectRefusal(&Call::y, Array::zeros(NDOPS_FLOAT32, {2, 17}), "17");
+    expectRefusal(&Call::y, Array::zeros(NDOPS_FLOAT32, {1, 17}), "17");
 }
 
 class LegacyRefusalOfAxes : public LegacyRefusal {};
