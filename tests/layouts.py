@@ -71,7 +71,7 @@ def blank(shape, dtype, layout="c"):
 
 def place(values, layout="c"):
     """A copy of `values`. With the layout "as given" it keeps their strides, which may be zero."""
-    if layout == "as given":
+    if layout == "as given" and values.dtype != STRING:
         placed = Placed(values.shape, values.dtype, [stride // values.itemsize for stride in values.strides])
     else:
         placed = blank(values.shape, values.dtype, layout)

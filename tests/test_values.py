@@ -39,7 +39,9 @@ def test_any_nonzero_byte_is_true(library, rng):
         for array in inputs:
             array.view(np.uint8)[...] *= rng.integers(1, 256, array.shape, np.uint8)
         execute(library, case.call.prepare, inputs, outputs)
-        return [f"{case}: {fault}" for fault in wrong_values(case, outputs)]
+        # An op that only moves elements may keep their bytes, as in NumPy.
+        outputs = [array.view(np.uint8) != 0 if array.dtype == BOOL else array for array in outputs]
+        return [f"{case}: {fault}" for fault in wrong_values(case, list(map(np.asarray, outputs)))]
 
     records = [record for record in RECORDS.values() if BOOL in record.dtypes]
     assert_none(with_foreign_bytes(case) for record in records for case in record.cases(rng, BOOL, (5, 19)))

@@ -126,8 +126,9 @@ RECORDS = [
     row("SquaredSubtract", (17, 20, (22, 44)), lambda x, y: (x - y) * (x - y), "squaredsubtract"),
     row("Pow", (7, 4, 31), real_power, "Pow", ulps=4, on_integers=power, domain=Domain(-1, 5), dtypes=NUMBERS),
     row("ReversePow", (_, _, 45), swapped(real_power), ulps=4, on_integers=swapped(power), domain=Domain(-1, 5)),
-    real("PowDerivative", (34, 31, 32), lambda x, y: y * x ** (y - 1), domain=POSITIVE, largest=1e4,
-         scale=lambda x, y: y * x ** (y - 1) * (1 + abs(np.log(abs(x)) * (y - 1)))),
+    row("PowDerivative", (34, 31, 32), lambda x, y: y * x ** (y - 1), ulps=4, domain=POSITIVE, largest=1e4,
+        scale=lambda x, y: y * x ** (y - 1) * (1 + abs(np.log(abs(x)) * (y - 1))),
+        on_integers=lambda x, y: y.astype(object) * power(x, y - 1)),
     row("Axpy", (_, 10, _), lambda x, y, a: a * x + y, ulps=1, scale=lambda x, y, a: abs(a * x) + abs(y),
         extras=[(2.5,)], largest=1e4),
 

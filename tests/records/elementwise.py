@@ -163,7 +163,11 @@ class Binary(Elementwise):
             if first in self.dtypes and second in self.dtypes:
                 for output in [BOOL] if self.compares else dict.fromkeys([first, promote(first, second)]):
                     cases = self._calls(rng, first, second, (5, 7), self.extras[:1], output)
-                    yield from (case for case in cases if not self._needs_one_dtype(case.call))
+                    for case in cases:
+                        if not self._needs_one_dtype(case.call) and (
+                            output in FLOATS or not self._writes_floats(case.call)
+                        ):
+                            yield case
 
     def hard_cases(self, rng):
         """Operands that pair up by length or position although their shapes differ."""
@@ -222,7 +226,7 @@ class Binary(Elementwise):
 
     def _case(self, call, x, y, y_shape=None, output=None):
         """`y_shape` is the shape in which y broadcasts against x."""
-        usual = BOOL if self.compares else real_dtype(x.dtype) if call.name == "realdiv" else x.dtype
+        usual = BOOL if self.compares else real_dtype(x.dtype) if self._writes_floats(call) else x.dtype
         output = output or usual
         extra = extra_array(call.extra if isinstance(call, Legacy) else None, x.dtype if self.compares else output)
 
@@ -230,6 +234,9 @@ class Binary(Elementwise):
             return [self.evaluate([x, y.reshape(y_shape or y.shape)], extra, output)]
 
         return Case(call, [x, y], reference, inferred=output == usual)
+
+    def _writes_floats(self, call):
+        return self.real and isinstance(call, Custom)
 
     @staticmethod
     def _needs_one_dtype(call):

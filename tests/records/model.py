@@ -40,14 +40,14 @@ class Legacy:
 class Custom:
     """A call of a custom op, apart from its arrays."""
 
-    name: str
+    name: str | int  # Or a hash.
     arguments: Arguments = custom.NO_ARGUMENTS
 
     def prepare(self, library, inputs, outputs):
         return custom.prepare(library, self.name, inputs, outputs, self.arguments)
 
     def __str__(self):
-        return " ".join([self.name, *(f"{k}={v}" for k, v in vars(self.arguments).items() if len(v))])
+        return " ".join([str(self.name), *(f"{k}={v}" for k, v in vars(self.arguments).items() if len(v))])
 
 
 def op(name, **arguments):

@@ -134,7 +134,7 @@ class Reduction(Folding):
         for family, number in self.legacy:
             call = partial(Legacy, family, number, axes=(1,))
             if self.result != "same":
-                wrong, spelling = (INT8, "int8") if self.result in ("real", "bool") else (FLOAT32, "float")
+                wrong, spelling = (INT8, "int8") if self.result in ("real", "bool") else (FLOAT32, "float32")
                 yield BadCall("wrong output dtype", call(self.extras[0]), [x], [z.astype(wrong)], [spelling])
             if None not in self.extras:
                 yield BadCall("null extraParams", call(None), [x], [z], ["null", "extraParams"])

@@ -46,7 +46,7 @@ class StringSplit(Record):
 
     def bad_calls(self):
         outputs = [ones(2, dtype=INT64), strings([""])]
-        yield BadCall("numbers", SPLIT, [ones(1), strings(" ")], outputs, ["float"])
+        yield BadCall("numbers", SPLIT, [ones(1), strings(" ")], outputs, ["float32"])
         yield BadCall("an empty delimiter", SPLIT, [strings(["a"]), strings("")], outputs, ["empty", '""'])
 
 

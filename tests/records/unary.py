@@ -47,16 +47,23 @@ def softplus(x):
     return np.logaddexp(0, x)
 
 
+def with_limits(derivative):
+    """These formulas are indeterminate at the infinities, and have reached their limits long before."""
+    return lambda x: derivative(np.clip(x, -1e30, 1e30))
+
+
 def rational_tanh(x):
     d = 2 * x / 3
     return 1.7159 * np.sign(d) * (1 - 1 / (1 + abs(d) + d**2 + 1.41645 * d**4))
 
 
+@with_limits
 def rational_tanh_derivative(x):
     d = 2 * x / 3
     return 1.7159 * 2 / 3 * (1 + np.sign(d) * (2 * d + 4 * 1.41645 * d**3)) / (1 + abs(d) + d**2 + 1.41645 * d**4) ** 2
 
 
+@with_limits
 def swish_derivative(x):
     return expit(x) * (1 + x * expit(-x))
 
@@ -69,11 +76,13 @@ def precise_gelu(x):
     return 0.5 * x * (1 + tanh(sqrt(2 / np.pi) * (x + 0.044715 * x**3)))
 
 
+@with_limits
 def precise_gelu_derivative(x):
-    u = 0.797885 * x + 0.0356774 * x**3
-    return 0.5 + 0.5 * tanh(u) + (0.398942 * x + 0.0535161 * x**3) / cosh(u) ** 2
+    u, slope = sqrt(2 / np.pi) * (x + 0.044715 * x**3), sqrt(2 / np.pi) * (1 + 3 * 0.044715 * x**2)
+    return 0.5 + 0.5 * tanh(u) + 0.5 * x * slope / cosh(u) ** 2
 
 
+@with_limits
 def mish_derivative(x):
     return tanh(softplus(x)) + x * expit(x) / cosh(softplus(x)) ** 2
 

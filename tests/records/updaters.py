@@ -62,12 +62,13 @@ class Adam(Record):
 
     def bad_calls(self):
         x, call = ones(3, 5), op("adam_updater", t=USUAL)
-        yield BadCall("a state's shape differs", call, [x, ones(3, 7), x], [x, x, x], [7])
-        yield BadCall("a state's dtype differs", call, [x, x, x.astype(FLOAT64)], [x, x, x], ["float64", "double"])
-        yield BadCall("integers", call, [x.astype(INT32)] * 3, [x.astype(INT32)] * 3, ["int32"])
-        yield BadCall("no epsilon", op("adam_updater", t=USUAL[:3]), [x, x, x], [x, x, x], ["epsilon", 3])
+        outputs = list(ones(3, 3, 5))
+        yield BadCall("a state's shape differs", call, [x, ones(3, 7), x], outputs, [7])
+        yield BadCall("a state's dtype differs", call, [x, x, x.astype(FLOAT64)], outputs, ["float64", "double"])
+        yield BadCall("integers", call, [x.astype(INT32)] * 3, list(ones(3, 3, 5, dtype=INT32)), ["int32"])
+        yield BadCall("no epsilon", op("adam_updater", t=USUAL[:3]), [x, x, x], outputs, ["epsilon", 3])
         settings = [ones(7), *(np.array(value, FLOAT32) for value in USUAL[1:])]
-        yield BadCall("the rate is no scalar", op("adam_updater"), [x, x, x, *settings], [x, x, x], [7])
+        yield BadCall("the rate is no scalar", op("adam_updater"), [x, x, x, *settings], outputs, [7])
 
 
 RECORDS = [Adam()]
