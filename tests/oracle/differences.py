@@ -45,6 +45,8 @@ def strided_reduce3_operand(c):
 def integer_through_float32(c):
     if c.dtype not in INTEGERS:
         return False
+    if c.is_op("PowDerivative"):
+        return c.any_input(lambda values: (values < 1) | (values > 6))
     return c.is_op("Pow ReversePow") or (c.is_op("FloorMod FMod Remainder") and c.any_input(inexact_or_zero))
 
 
@@ -131,6 +133,7 @@ DIFFERENCES = [
     ("EqualsWithEps along axes", lambda c: c.is_op("EqualsWithEps") and c.axes is not None and bool(c.extra)),
     ("PreciseGELU", lambda c: c.is_op("PreciseGELU PreciseGELUDerivative")),
     ("SoftPlus", overflows_on_the_way),
+    ("SoftPlus", lambda c: c.is_op("RationalTanhDerivative") and c.any_input(np.isinf)),
     ("Log1p", lambda c: c.is_op("ASinh") and c.any_input(lambda v: (v < -5) | (v > 1e18))),
     ("Log1p", lambda c: c.is_op("ELU") and c.any_input(lambda v: abs(v) < 1e-3)),
     ("IGamma", lambda c: c.is_op("IGamma IGammac") and c.any_input(lambda v: ~((v > 1e-6) & (v < 4)))),
@@ -147,3 +150,9 @@ DIFFERENCES = [
     ("LstmClip", lambda c: c.is_op("LstmClip") and c.dtype in (UINT32, UINT64)),
 ]
 # fmt: on
+
+# The same for shape inference. These test a custom op's call.
+INFERENCE_DIFFERENCES = [
+    ("`cast`", lambda call: call.name == "cast" and bool(call.arguments.d)),
+    ("`reduce_logsumexp`", lambda call: call.name == "reduce_logsumexp" and bool(call.arguments.b)),
+]

@@ -10,7 +10,7 @@ from records.model import Custom
 from running import assert_none, results
 
 from .comparison import Comparison
-from .differences import DIFFERENCES
+from .differences import DIFFERENCES, INFERENCE_DIFFERENCES
 from .isolation import Failure, each_isolated
 
 COMPATIBILITY = Path(__file__).resolve().parents[2] / "docs" / "compatibility.md"
@@ -61,10 +61,11 @@ def test_inferred_shapes(library, libnd4j, custom_record, rng):
     assert_none(
         [] if infer(library, case) == theirs else [f"{case}: libnd4j infers {theirs}"]
         for case, theirs in outcomes
-        if not isinstance(theirs, Failure)
+        if not isinstance(theirs, Failure) and not any(applies(case.call) for _, applies in INFERENCE_DIFFERENCES)
     )
 
 
 def test_each_difference_is_a_row_of_the_compatibility_page():
     rows = [line.split("|")[1].strip() for line in COMPATIBILITY.read_text().splitlines() if line.startswith("|")]
-    assert [subject for subject, _ in DIFFERENCES if not any(row.startswith(subject) for row in rows)] == []
+    subjects = [subject for subject, _ in DIFFERENCES + INFERENCE_DIFFERENCES]
+    assert [subject for subject in subjects if not any(row.startswith(subject) for row in rows)] == []

@@ -45,6 +45,8 @@ def within(values, dtype, ulps, precision, scale=0):
     limits = np.finfo(precision)
     size = np.maximum(np.abs(values), np.where(np.isfinite(scale), np.abs(scale), 0))
     slack = np.where(np.isfinite(values), ulps * limits.eps * size + limits.smallest_normal, 0)
+    if dtype == BOOL:
+        return Expected(np.asarray(~(np.abs(values) <= slack)), convert(values, BOOL))
     return Expected(convert(values - slack, dtype), convert(values + slack, dtype))
 
 

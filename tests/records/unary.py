@@ -49,7 +49,12 @@ def softplus(x):
 
 def with_limits(derivative):
     """These formulas are indeterminate at the infinities, and have reached their limits long before."""
-    return lambda x: derivative(np.clip(x, -1e30, 1e30))
+
+    def clipped(x):
+        far = np.finfo(x.dtype).max ** 0.1
+        return derivative(np.clip(x, -far, far))
+
+    return clipped
 
 
 def rational_tanh(x):
