@@ -232,6 +232,26 @@ pub fn broadcast_dims(a: &[usize], b: &[usize]) -> Result<Dims> {
     Ok(dims)
 }
 
+/// Dimensions that layouts of one length can all take without a copy, if there are any.
+///
+/// Each layout must be cut wherever its strides stop nesting, and every cut must divide the next.
+pub fn common_dims<'a>(layouts: impl IntoIterator<Item = &'a Layout>) -> Option<Dims> {
+    let mut cuts = Dims::new();
+    for layout in layouts {
+        let (mut inner_len, mut next_stride) = (1, None);
+        for (len, stride) in layout.axes().rev().filter(|&(len, _)| len > 1) {
+            if next_stride != Some(stride) {
+                cuts.push(inner_len);
+            }
+            (inner_len, next_stride) = (inner_len * len, Some(stride * len as isize));
+        }
+        cuts.push(inner_len);
+    }
+    cuts.sort_unstable();
+    cuts.dedup();
+    cuts.windows(2).rev().map(|pair| pair[1].is_multiple_of(pair[0]).then_some(pair[1] / pair[0])).collect()
+}
+
 /// All there is to an array but its data.
 #[derive(Clone, Debug)]
 pub struct ArrayType {

@@ -27,9 +27,10 @@ impl Block {
         if len == 0 {
             return Ok(Self::EMPTY);
         }
+        ensure!(len <= isize::MAX as usize - CACHE_LINE, "cannot allocate {len} bytes");
         // `calloc` gets large blocks zeroed by the kernel on first touch; aligned allocators would write them.
         // SAFETY: any size may be requested.
-        let allocation = NonNull::new(unsafe { libc::calloc(len.saturating_add(CACHE_LINE), 1) });
+        let allocation = NonNull::new(unsafe { libc::calloc(len + CACHE_LINE, 1) });
         let base = allocation.ok_or_else(|| error!("cannot allocate {len} bytes"))?.as_ptr().cast::<u8>();
         let start = base.map_addr(|address| address.next_multiple_of(CACHE_LINE));
         #[cfg(target_os = "linux")]

@@ -20,7 +20,7 @@ pub use axes::{Axes, resolve_axis};
 pub use buffer::{Buffer, Pinned};
 pub use dtype::{DType, DTypes};
 pub use intern::InternTable;
-pub use layout::{ArrayType, Dims, Layout, MAX_RANK, Order, broadcast_dims};
+pub use layout::{ArrayType, Dims, Layout, MAX_RANK, Order, broadcast_dims, common_dims};
 pub use memory::{Block, try_vec};
 pub use owned::Array;
 pub use primitive::{Float, Integer, Primitive};

@@ -32,6 +32,11 @@ unsafe fn change(function: &str, context: *mut OpaqueContext, body: impl FnOnce(
     guard(function, || body(unsafe { borrow_mut(context, "the context") }?));
 }
 
+unsafe fn set(function: &str, context: *mut OpaqueContext, body: impl FnOnce(&mut OpaqueContext)) {
+    // SAFETY: the exports' contract.
+    guard(function, || unsafe { borrow_mut(context, "the context") }.map(body));
+}
+
 /// A null buffer is null data, which suits an empty array.
 unsafe fn buffer_slot(buffer: *const OpaqueDataBuffer, shape: *const c_void) -> Result<Slot> {
     // SAFETY: the exports' contract.
@@ -189,24 +194,21 @@ pub unsafe extern "C" fn setGraphContextDArguments(context: *mut OpaqueContext, 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn markGraphContextInplace(context: *mut OpaqueContext, in_place: bool) {
     // SAFETY: the exports' contract.
-    unsafe { change("markGraphContextInplace", context, |context| Ok(context.operands.in_place = in_place)) }
+    unsafe { set("markGraphContextInplace", context, |context| context.operands.in_place = in_place) }
 }
 
 /// If true, an output needs only the right length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ctxShapeFunctionOverride(context: *mut OpaqueContext, any_shape: bool) {
     // SAFETY: the exports' contract.
-    unsafe { change("ctxShapeFunctionOverride", context, |context| Ok(context.mode.any_shape = any_shape)) }
+    unsafe { set("ctxShapeFunctionOverride", context, |context| context.mode.any_shape = any_shape) }
 }
 
 /// Forgets the inputs and outputs. The arguments, flags and generator stay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ctxPurge(context: *mut OpaqueContext) {
-    let purge = |context: &mut OpaqueContext| {
-        Ok(context.operands = Operands { in_place: context.operands.in_place, ..Operands::default() })
-    };
     // SAFETY: the exports' contract.
-    unsafe { change("ctxPurge", context, purge) }
+    unsafe { set("ctxPurge", context, |context| context.operands.clear()) }
 }
 
 /// The context's own generator, seeded from the clock. It lasts as long as the context.

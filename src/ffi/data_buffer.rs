@@ -140,7 +140,7 @@ pub unsafe extern "C" fn dbSetSpecialBuffer(buffer: *mut OpaqueDataBuffer, _devi
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dbClose(buffer: *mut OpaqueDataBuffer) {
     // SAFETY: the exports' contract.
-    unsafe { with_buffer("dbClose", buffer, |buffer| Ok(buffer.replace(Block::EMPTY))) }
+    guard("dbClose", || unsafe { borrow(buffer, "the buffer") }.map(|buffer| buffer.0.replace(Block::EMPTY)));
 }
 
 /// Frees the handle. Owned storage goes with its last handle or context.
@@ -161,7 +161,7 @@ pub unsafe extern "C" fn dbDeviceId(buffer: *mut OpaqueDataBuffer) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dbSetDeviceId(buffer: *mut OpaqueDataBuffer, device: c_int) {
     // SAFETY: the exports' contract.
-    unsafe { with_buffer("dbSetDeviceId", buffer, |buffer| Ok(buffer.set_device(device))) }
+    guard("dbSetDeviceId", || unsafe { borrow(buffer, "the buffer") }.map(|buffer| buffer.0.set_device(device)));
 }
 
 /// Null: there is no device copy.

@@ -101,6 +101,11 @@ pub(super) struct Operands {
 }
 
 impl Operands {
+    pub(super) fn clear(&mut self) {
+        self.inputs.0.clear();
+        self.outputs.0.clear();
+    }
+
     /// Pins and checks every array, and calls `run`.
     #[inline]
     pub(super) fn call(&self, op: &Op, arguments: &Arguments, mode: Mode, run: impl FnOnce(&Call) -> Result) -> Result {

@@ -69,8 +69,8 @@ pub unsafe extern "C" fn shapeBufferEx(
 /// The shape info's words. They are shared, must not be changed, and outlive the handle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn getConstantShapeBufferPrimary(shape: *mut OpaqueConstantShapeBuffer) -> *mut c_void {
-    // SAFETY: the exports' contract.
     guard("getConstantShapeBufferPrimary", || {
+        // SAFETY: the exports' contract.
         Ok(unsafe { borrow(shape, "the shape buffer") }?.0.as_ptr().cast_mut().cast())
     })
 }

@@ -11,9 +11,10 @@ struct Cast<From, To>(From, To);
 impl<From: Element, To: Element> Lanewise<1, 1> for Cast<From, To> {
     type In = From;
     type Out = To;
+    type Param = u8;
 
     #[inline(always)]
-    fn apply<I: Isa>([value]: [From::Compute; 1], _: [From::Compute; MAX_PARAMS]) -> [To::Compute; 1] {
+    fn apply<I: Isa>([value]: [From::Compute; 1], _: [u8; MAX_PARAMS]) -> [To::Compute; 1] {
         [To::approach(value)]
     }
 }

@@ -28,8 +28,9 @@ pub struct Formula {
 /// | `reals` | `f32` for it and the half types, otherwise `f64` |
 /// | `doubles`, `longs` | always `f64`, always `i64` |
 ///
-/// `cost` is a [`Cost`](super::Cost), `Trivial` by default. `results` is `bool`, or a count for a body
-/// that gives an array. A `fallback` is a scalar function that redoes the lanes where the body gave NaN.
+/// `cost` is a [`Cost`](super::Cost), `Trivial` by default. `results` is `bool`; or `f64`, which the
+/// parameters then are too; or a count, for a body that gives an array.
+/// A `fallback` is a scalar function that redoes the lanes where the body gave NaN.
 macro_rules! formulas {
     ($($(#[$doc:meta])* $visibility:vis $name:ident: $types:ident $(, $cost:ident)? $(-> $results:tt)? =
         |$($input:ident),+ $(; $($param:ident),+)?| $body:expr $(, else $fallback:expr)?;)+) => {$(
@@ -46,12 +47,13 @@ macro_rules! formulas {
             impl<S: Element<Compute = P>, P: Bound> Lanewise<IN, OUT> for Body<S> {
                 type In = S;
                 type Out = formulas!(@element S $($results)?);
+                type Param = formulas!(@param P $($results)?);
                 $(const FALLBACK: Option<fn(f64) -> f64> = Some($fallback);)?
 
                 #[inline(always)]
-                fn apply<I: Isa>([$($input),+]: [P; IN], [$($($param,)+)? ..]: [P; MAX_PARAMS]) -> [<Self::Out as Element>::Compute; OUT] {
+                fn apply<I: Isa>([$($input),+]: [P; IN], [$($($param,)+)? ..]: [Self::Param; MAX_PARAMS]) -> [<Self::Out as Element>::Compute; OUT] {
                     $(let $input = Lane::<P, I>::new($input);)+
-                    $($(let $param = Lane::<P, I>::new($param);)+)?
+                    $($(let $param = Lane::<Self::Param, I>::new($param);)+)?
                     formulas!(@unwrap $body, P, I $(, $results)?)
                 }
             }
@@ -65,11 +67,17 @@ macro_rules! formulas {
     )+};
 
     (@count $(bool)?) => { 1 };
+    (@count f64) => { 1 };
     (@count $count:literal) => { $count };
 
     (@element $S:ident bool) => { Bool };
+    (@element $S:ident f64) => { f64 };
     (@element $S:ident $($count:literal)?) => { $S };
 
+    (@param $P:ident f64) => { f64 };
+    (@param $P:ident $($results:tt)?) => { $P };
+
+    (@unwrap $body:expr, $P:ident, $I:ident, f64) => { formulas!(@unwrap $body, f64, $I) };
     (@unwrap $body:expr, $P:ident, $I:ident) => {{ let result: Lane<$P, $I> = $body; [result.0] }};
     (@unwrap $body:expr, $P:ident, $I:ident, bool) => {{ let result: bool = $body; [u8::from(result)] }};
     (@unwrap $body:expr, $P:ident, $I:ident, $count:literal) => {{

@@ -20,20 +20,21 @@ pub const MAX_PARAMS: usize = 6;
 pub trait Lanewise<const IN: usize, const OUT: usize>: 'static {
     type In: Element;
     type Out: Element;
+    type Param: Primitive;
 
     /// Computes what `apply` gives up on by returning NaN. For one input and output only.
     const FALLBACK: Option<fn(f64) -> f64> = None;
 
     fn apply<I: Isa>(
         inputs: [Input<Self, IN, OUT>; IN],
-        params: [Input<Self, IN, OUT>; MAX_PARAMS],
+        params: [Self::Param; MAX_PARAMS],
     ) -> [Output<Self, IN, OUT>; OUT];
 }
 
 type Input<L, const IN: usize, const OUT: usize> = <<L as Lanewise<IN, OUT>>::In as Element>::Compute;
 type Output<L, const IN: usize, const OUT: usize> = <<L as Lanewise<IN, OUT>>::Out as Element>::Compute;
 
-/// The constants of one call, already in a kernel's compute type.
+/// The constants of one call, already in the type that a kernel wants.
 #[derive(Clone, Copy, Default)]
 pub struct Params([u64; MAX_PARAMS]);
 
@@ -44,7 +45,7 @@ impl Params {
         let mut params = Self::NONE;
         for (slot, value) in params.0.iter_mut().zip(values) {
             // SAFETY: no primitive is larger, or more aligned, than a slot.
-            with_primitive!(kernel.input, P => unsafe { ptr::from_mut(slot).cast::<P>().write(value.to()) });
+            with_primitive!(kernel.param, P => unsafe { ptr::from_mut(slot).cast::<P>().write(value.to()) });
         }
         params
     }
@@ -69,6 +70,7 @@ pub struct Kernel {
     chunks: unsafe fn(&Chunks),
     pub input: DType,
     pub output: DType,
+    param: DType,
     pub inputs: u8,
     pub outputs: u8,
     pub cost: Cost,
@@ -100,7 +102,15 @@ impl Kernel {
     pub fn of<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize>(cost: Cost) -> Self {
         const { assert!(IN <= MAX_INPUTS && OUT <= MAX_OUTPUTS) };
         let chunks = simd::compile::<Loop<L, IN, OUT>, Chunks>();
-        Self { chunks, input: L::In::STORED, output: L::Out::STORED, inputs: IN as u8, outputs: OUT as u8, cost }
+        Self {
+            chunks,
+            input: L::In::STORED,
+            output: L::Out::STORED,
+            param: L::Param::DTYPE,
+            inputs: IN as u8,
+            outputs: OUT as u8,
+            cost,
+        }
     }
 
     /// Applies the formula to a tile.
@@ -133,7 +143,7 @@ impl Kernel {
         // A ragged end is computed as a whole chunk, padded or reaching back over its neighbour. That
         // happens first and off to the side, while an in-place call's inputs are still intact.
         let (mut padded, mut ends) = ([Chunk::UNINIT; MAX_INPUTS], [Chunk::UNINIT; MAX_OUTPUTS]);
-        let (ragged, end_start) = (len % LANES != 0, len.saturating_sub(LANES));
+        let (ragged, end_start) = (!len.is_multiple_of(LANES), len.saturating_sub(LANES));
         if ragged {
             for ((slot, input), padded) in job.inputs.iter_mut().zip(inputs).zip(&mut padded) {
                 let mut from = input.row(row).wrapping_add(if input.repeats { 0 } else { end_start * in_size });
@@ -174,7 +184,6 @@ struct Loop<L, const IN: usize, const OUT: usize>(PhantomData<L>);
 
 impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> for Loop<L, IN, OUT> {
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
     unsafe fn run<I: Isa>(job: &Chunks) {
         // SAFETY: `run_row` has set the parameters, and a slot for each of the formula's operands.
         let (params, mut inputs, mut outputs) = unsafe {

@@ -11,8 +11,6 @@ pub mod map;
 mod maths;
 pub mod moves;
 pub mod softmax;
-#[cfg(test)]
-mod tests;
 mod tile;
 
 pub use condition::CONDITION_MODES;

@@ -121,9 +121,9 @@ unsafe fn copy_bytes(from: *const u8, to: *mut u8, len: usize) {
         };
         match len {
             ..=32 => ends(16),
-            ..=64 => ends(32),
-            ..=128 => ends(64),
-            ..=256 => ends(128),
+            33..=64 => ends(32),
+            65..=128 => ends(64),
+            129..=256 => ends(128),
             _ => to.copy_from_nonoverlapping(from, len),
         }
     }

@@ -43,9 +43,8 @@ impl<P: Primitive, const N: usize> Vector<P> for Portable<P, N> {
     #[inline(always)]
     unsafe fn load_first(from: *const P, count: usize) -> Self {
         // SAFETY: the caller vouches for `count` elements.
-        Self(std::array::from_fn(
-            |lane| if lane < count { unsafe { from.add(lane).read_unaligned() } } else { P::ZERO },
-        ))
+        let read = |lane: usize| unsafe { from.add(lane).read_unaligned() };
+        Self(std::array::from_fn(|lane| if lane < count { read(lane) } else { P::ZERO }))
     }
 
     #[inline(always)]

@@ -107,8 +107,12 @@ mod tests {
                     for units in 0..300 {
                         set_threads(1 + (units + caller) % 9);
                         let runs: Vec<_> = (0..units).map(|_| AtomicUsize::new(0)).collect();
-                        let count =
-                            |unit: usize| for_each(2, LONG, |part| Ok(_ = runs[unit].fetch_add(part.len(), Relaxed)));
+                        let count = |unit: usize| {
+                            for_each(2, LONG, |part| {
+                                runs[unit].fetch_add(part.len(), Relaxed);
+                                Ok(())
+                            })
+                        };
                         for_each(units, LONG, |mut range| range.try_for_each(count)).unwrap();
                         assert!(runs.iter().all(|runs| runs.load(Relaxed) == 2));
                     }

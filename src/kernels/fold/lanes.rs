@@ -116,6 +116,13 @@ impl<S: Element, const N: usize> Columns<S, N> {
         self.rows
     }
 
+    /// The rows from `first`, at most `count` of them.
+    #[inline(always)]
+    pub fn band(self, first: usize, count: usize) -> Self {
+        let rows = self.rows.saturating_sub(first).min(count);
+        Self { data: Rows::new(self.data.row(first), self.data.stride), rows, ..self }
+    }
+
     #[inline(always)]
     pub fn row<I: Isa>(self, row: usize) -> [S::Compute; N] {
         assert!(row < self.rows);
@@ -125,6 +132,7 @@ impl<S: Element, const N: usize> Columns<S, N> {
 
     /// Folds each column from the top. `step` is also told the column.
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "a call through a reference may not be inlined")]
     pub fn fold<I: Isa, A: Copy, const K: usize>(
         self,
         identity: A,

@@ -102,13 +102,24 @@ impl<M: Monoid, S: Element, P: Primitive> Folding<1> for Combine<M, S, P> {
 
     #[inline(always)]
     fn across<I: Isa, const N: usize>(columns: Columns<S, N>, _: Positions) -> [[P; N]; 1] {
-        columns.fold::<I, P, 1>(M::identity(), |[total], element, _| [M::combine::<I, P>(total, element.convert())])
+        // Folding in bands keeps every chain of roundings short.
+        const BAND: usize = 16;
+        let step = |[total]: [P; 1], element: S::Compute, _| [M::combine::<I, P>(total, element.convert())];
+        let [mut totals] = columns.band(0, BAND).fold::<I, P, 1>(M::identity(), step);
+        for first in (BAND..columns.rows()).step_by(BAND) {
+            let [band] = columns.band(first, BAND).fold::<I, P, 1>(M::identity(), step);
+            for lane in 0..N {
+                totals[lane] = M::combine::<I, P>(totals[lane], band[lane]);
+            }
+        }
+        [totals]
     }
 }
 
 impl<M: Monoid, P: Primitive> Lanewise<2, 1> for Combine<M, P, P> {
     type In = P;
     type Out = P;
+    type Param = P;
 
     #[inline(always)]
     fn apply<I: Isa>([a, b]: [P; 2], _: [P; MAX_PARAMS]) -> [P; 1] {

@@ -1,7 +1,7 @@
 //! Elementary functions as branch-free methods of [`Lane`], so that loops over them vectorise.
 //!
 //! Each reduces its argument to a short interval and evaluates a minimax polynomial there.
-//! `docs/accuracy.md` states the error bounds, and the tests here hold them.
+//! `docs/accuracy.md` states the error bounds, and `tests/accuracy.py` holds them.
 
 #[allow(clippy::approx_constant, clippy::excessive_precision)]
 mod coefficients;
@@ -9,8 +9,6 @@ mod erf;
 mod exponential;
 mod hyperbolic;
 mod logarithm;
-#[cfg(test)]
-mod tests;
 mod trigonometric;
 
 use super::Lane;

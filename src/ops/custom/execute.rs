@@ -20,7 +20,8 @@ pub fn infer(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<Vec<Vec
     let (request, mut shapes) = (Request::ahead(inputs, arguments, false), Vec::new());
     check_inputs(op, &request)?;
     op.steps.plan_then(&request, &mut |planned, _| {
-        Ok(shapes = planned.iter().map(Output::shape_info).collect::<Result<_>>()?)
+        shapes = planned.iter().map(Output::shape_info).collect::<Result<_>>()?;
+        Ok(())
     })?;
     Ok(shapes)
 }

@@ -106,7 +106,10 @@ impl<'a> Request<'a> {
 
     fn scalar(&self, argument: &Argument) -> Result<Scalar> {
         let mut found = argument.default;
-        self.find(argument, |value| Ok(found = Some(value)))?;
+        self.find(argument, |value| {
+            found = Some(value);
+            Ok(())
+        })?;
         found.ok_or_else(|| {
             let places: Vec<_> = argument.sources.iter().map(Source::to_string).collect();
             error!("argument {} is missing; pass it as {}", argument.name, places.join(" or ")).in_signature()

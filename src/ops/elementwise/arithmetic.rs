@@ -33,7 +33,7 @@ formulas! {
     BITS_AND: integers = |x, y| x & y;
     BITS_OR: integers = |x, y| x | y;
     BITS_XOR: integers = |x, y| x ^ y;
-    NAND: numbers = |x, y| ((x.trunc() == 0.0) | (y.trunc() == 0.0)).into();
+    NAND: integers = |x, y| ((x == 0.0) | (y == 0.0)).into();
 }
 
 pub const OPS: &[Op] = &[

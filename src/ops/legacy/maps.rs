@@ -2,7 +2,7 @@
 
 use super::table::Action;
 use super::{Family, Invocation};
-use crate::array::{Axes, View, ViewMut, broadcast_dims};
+use crate::array::{Axes, View, ViewMut, broadcast_dims, common_dims};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Params;
@@ -45,10 +45,9 @@ impl Invocation<'_> {
     }
 
     fn map_reshaped(&self, x: &View, y: Option<&View>, z: &ViewMut) -> Result {
-        // A strided operand may not take another's shape without a copy, when the other could take its.
-        let operands = || [Some(z.as_input()), Some(x), y.filter(|y| y.len() != 1)].into_iter().flatten();
-        let suits_all = |dims: &&[usize]| operands().all(|view| view.reshape(dims).is_some());
-        let dims = operands().map(|view| view.dims()).find(suits_all).unwrap_or(z.dims());
+        let operands = [Some(z.as_input()), Some(x), y.filter(|y| y.len() != 1)];
+        let common = common_dims(operands.into_iter().flatten().map(|view| &view.layout));
+        let dims = common.as_deref().unwrap_or(z.dims());
         engine::write_as(z, dims, |z| {
             engine::read_as(x, dims, |x| match y {
                 None => self.map(&[x], z),

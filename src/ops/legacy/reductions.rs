@@ -3,7 +3,7 @@
 
 use super::table::Action;
 use super::{Family, Invocation};
-use crate::array::{Axes, Dims, Scalar, View, ViewMut};
+use crate::array::{Axes, Dims, Scalar, View, ViewMut, common_dims};
 use crate::engine;
 use crate::error::Result;
 use smallvec::smallvec;
@@ -58,6 +58,14 @@ pub fn reduce_pairs(op: &Invocation, x: &View, y: &View, listed: Option<&[i64]>,
     let tad_len = axes.len_in(long.dims());
     if short.has_dims(long.dims()) {
         return op.reduce(&[long, short], axes, false, z);
+    }
+    if short.len() == long.len()
+        && z.len() == 1
+        && !long.is_empty()
+        && let Some(dims) = common_dims([&long.layout, &short.layout])
+        && let (Some(long), Some(short)) = (long.reshape(&dims), short.reshape(&dims))
+    {
+        return op.reduce(&[&long, &short], Axes::all(dims.len()), false, z);
     }
     if short.len() == tad_len {
         let dims = axes.others(long.rank()).collapse(long.dims());

@@ -127,10 +127,9 @@ pub fn listing() -> String {
     let mut text = String::new();
     for (group, families) in groups {
         let _ = write!(text, "{group} ");
-        for number in 0..NUMBERS {
-            if let Some(row) = families.iter().find_map(|&family| TABLE[family as usize][number]) {
-                let _ = write!(text, "-1:{number}:{}<<", row.name);
-            }
+        let claimant = |number: usize| families.iter().find_map(|&family| TABLE[family as usize][number]);
+        for (number, row) in (0..NUMBERS).filter_map(|number| Some((number, claimant(number)?))) {
+            let _ = write!(text, "-1:{number}:{}<<", row.name);
         }
         text.push_str(">>");
     }

@@ -8,10 +8,13 @@ use crate::ops::elementwise::arithmetic::SQUARED_DIFFERENCE;
 formulas! {
     PRODUCT: reals = |x, y| x * y;
     DISTANCE: reals = |x, y| x.distance(y);
-    DIFFERS: reals = |x, y| (x != y).into();
-    NOT_CLOSE: reals = |x, y; tolerance| {
-        let allowed = tolerance.abs() * x.abs().max(y.abs()).at_least(1.0);
-        select((x == y) | x.is_finite() & y.is_finite() & (x.distance(y) <= allowed), 0.0, 1.0)
+    DIFFERS: numbers -> f64 = |x, y| (x != y).into();
+    NOT_CLOSE: numbers -> f64 = |x, y; tolerance| {
+        let (a, b) = (x.convert::<f64>(), y.convert::<f64>());
+        // Distinct 64-bit integers can round to one double.
+        let distance = a.distance(b).at_least(if P::IS_FLOAT { 0.0 } else { 1.0 });
+        let allowed = tolerance.abs() * a.abs().max(b.abs()).at_least(1.0);
+        select((x == y) | a.is_finite() & b.is_finite() & (distance <= allowed), 0.0, 1.0)
     };
 
     PRODUCTS: reals -> 3 = |x, y| [x * y, x * x, y * y];
@@ -23,6 +26,7 @@ formulas! {
 }
 
 const SUM: Reducer = Reducer::real(fold::sum);
+const COUNT: Reducer = Reducer::tally(fold::sum);
 const RATIO: Reducer = SUM.if_empty(Empty::Value(f64::NAN));
 
 pub const LEGACY: &[Row] = &[
@@ -30,8 +34,12 @@ pub const LEGACY: &[Row] = &[
     Row::reduce("EuclideanDistance", &SUM.of(SQUARED_DIFFERENCE).then(ROOT), &[(Reduce3, 1)]),
     Row::reduce("CosineSimilarity", &RATIO.of(PRODUCTS).then(COSINE), &[(Reduce3, 2)]),
     Row::reduce("Dot", &SUM.of(PRODUCT), &[(Reduce3, 3)]),
-    Row::reduce("EqualsWithEps", &SUM.of(NOT_CLOSE), &[(Reduce3, 4)]).reading(&[2]).or_zeros(),
+    Row::reduce("EqualsWithEps", &COUNT.of(NOT_CLOSE), &[(Reduce3, 4)]).reading(&[2]).or_zeros(),
     Row::reduce("CosineDistance", &RATIO.of(PRODUCTS).then(ONE_LESS_COSINE), &[(Reduce3, 5)]),
     Row::reduce("JaccardDistance", &RATIO.of(BOUNDS).then(ONE_LESS_RATIO), &[(Reduce3, 6)]),
-    Row::reduce("SimpleHammingDistance", &RATIO.of(DIFFERS).then(PER_ELEMENT), &[(Reduce3, 7)]),
+    Row::reduce(
+        "SimpleHammingDistance",
+        &COUNT.of(DIFFERS).then(PER_ELEMENT).if_empty(Empty::Value(f64::NAN)),
+        &[(Reduce3, 7)],
+    ),
 ];

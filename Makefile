@@ -1,0 +1,77 @@
+# Everything that is built or installed goes under target/ and build/.
+
+PYTHON ?= python3
+LIBRARY := target/release/libndops.so
+SIGNATURES := build/python/ndops_abi.py
+TEST_ENV := build/venv
+BENCH_ENV := build/bench-venv
+LIBND4J := build/libnd4j
+C_WARNINGS := -Wall -Wextra -Werror -pedantic
+
+.PHONY: library run test test-rust test-cpp test-python lint accuracy oracle cases bench clean
+
+library:
+	cargo build --release
+
+$(LIBRARY) include/ndops.h: library
+
+run: build/digits
+	build/digits examples/data/digits.csv
+
+build/digits: $(wildcard examples/*.[ch]) include/ndops.h $(LIBRARY)
+	@mkdir -p build
+	$(CC) -std=c11 -O2 $(C_WARNINGS) -Iinclude examples/*.c -o $@ \
+		-Ltarget/release -lndops -lm '-Wl,-rpath,$$ORIGIN/../target/release'
+
+test: test-rust test-cpp test-python run
+
+test-rust:
+	cargo test
+
+test-cpp: $(LIBRARY) $(TEST_ENV)/ready
+	$(TEST_ENV)/bin/cmake -S tests_cpp -B build/tests_cpp
+	$(TEST_ENV)/bin/cmake --build build/tests_cpp --parallel 2
+	$(TEST_ENV)/bin/ctest --test-dir build/tests_cpp --output-on-failure
+
+test-python: $(SIGNATURES) $(TEST_ENV)/ready
+	$(TEST_ENV)/bin/pytest -q
+
+lint: $(TEST_ENV)/ready
+	cargo fmt --check
+	cargo clippy --all-targets -- -D warnings
+	$(TEST_ENV)/bin/ruff check
+	$(TEST_ENV)/bin/ruff format --check
+	$(TEST_ENV)/bin/mypy
+	$(CC) -std=c11 $(C_WARNINGS) -Iinclude -fsyntax-only examples/*.c benches/*.c
+
+# Every float32 value, where `make test` takes a sample.
+accuracy: $(SIGNATURES) $(TEST_ENV)/ready
+	PYTHONPATH=tests $(TEST_ENV)/bin/python tests/accuracy.py $(LIBRARY) --stride 1
+
+oracle: $(SIGNATURES) $(TEST_ENV)/ready $(LIBND4J)/libnd4jcpu.so
+	LIBND4J_DIR=$(LIBND4J) $(TEST_ENV)/bin/pytest -q tests/oracle
+
+# CASES is a folder with run_cases.py and libnd4j/*.jsonl.
+cases: $(SIGNATURES) $(TEST_ENV)/ready
+	PYTHONPATH=tests $(TEST_ENV)/bin/python tests/outside_cases.py $(LIBRARY) $(CASES)
+
+# BENCH passes options, such as BENCH="--quick --only gemm".
+BENCH ?= --write
+bench: $(SIGNATURES) $(BENCH_ENV)/ready $(LIBND4J)/libnd4jcpu.so
+	$(BENCH_ENV)/bin/python -m benches --library $(LIBRARY) --libnd4j $(LIBND4J) $(BENCH)
+
+clean:
+	rm -rf build target
+
+$(SIGNATURES): include/ndops.h $(wildcard bindings/generator/*.py)
+	PYTHONPATH=bindings $(PYTHON) -m generator ctypes include/ndops.h $@
+
+$(TEST_ENV)/ready: tests/requirements.txt
+$(BENCH_ENV)/ready: benches/requirements.txt
+$(TEST_ENV)/ready $(BENCH_ENV)/ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $^
+	touch $@
+
+$(LIBND4J)/libnd4jcpu.so:
+	$(PYTHON) tests/oracle/fetch.py $(LIBND4J)
