@@ -26,10 +26,11 @@ unsafe fn intern(
         b'f' => Order::F,
         other => bail!("the order is {:?} ({other}); it must be 'c' or 'f'", char::from(other)),
     };
-    let flags = shape_info::dtype_bits(DType::from_code(dtype.into())?)
-        | extras
-        | if dims.contains(&0) { shape_info::EMPTY } else { 0 };
-    let words = shape_info::assemble(dims.iter().copied(), strides.iter().copied(), flags, element_stride, order);
+    // As in libnd4j, a zero dimension makes the array empty and its strides zero.
+    let filled = i64::from(!dims.contains(&0));
+    let flags = shape_info::dtype_bits(DType::from_code(dtype.into())?) | extras | ((1 - filled) * shape_info::EMPTY);
+    let strides = strides.iter().map(|stride| stride * filled);
+    let words = shape_info::assemble(dims.iter().copied(), strides, flags, element_stride * filled, order);
     shape_info::decode(&words)?;
     Ok(into_handle(OpaqueConstantShapeBuffer(shape_info::intern(&words))))
 }
