@@ -1,7 +1,7 @@
 //! Dimensions and strides, and the ways to rearrange them without moving data.
 
 use super::DType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use smallvec::{SmallVec, smallvec};
 use std::ops::{Deref, Range};
 
@@ -20,68 +20,101 @@ pub enum Order {
 }
 
 /// Where an array's elements lie, in elements from its first.
+///
+/// Small calls spend most of their time on layouts, so this one is short enough to move in registers,
+/// and knows the answers to the questions that every call asks.
 #[derive(Debug)]
 pub struct Layout {
-    dims: Dims,
-    /// Zero along axes of length 1 and in empty arrays, so that equal placements have equal strides.
-    strides: Strides,
+    /// The dimensions, then the strides. Those are zero along axes of length 1 and in empty arrays, so that
+    /// equal placements have equal words.
+    words: SmallVec<[usize; INLINE_WORDS]>,
     len: usize,
+    extent: Range<isize>,
+    dense: bool,
     /// The order that results derived from this array should have.
     order: Order,
     shapeless: bool,
 }
 
+const INLINE_WORDS: usize = 8;
+
 impl Clone for Layout {
-    #[inline]
+    #[inline(always)]
     fn clone(&self) -> Self {
-        // `SmallVec::clone` copies element by element.
-        Self { dims: Dims::from_slice(&self.dims), strides: Strides::from_slice(&self.strides), ..*self }
+        if self.words.spilled() {
+            return Self { words: self.words.clone(), extent: self.extent(), ..*self };
+        }
+        // SAFETY: a layout that is not on the heap owns nothing.
+        unsafe { std::ptr::read(self) }
     }
 }
 
 impl Layout {
     #[inline]
-    pub fn new(dims: Dims, mut strides: Strides, order: Order) -> Result<Self> {
-        let (mut product, mut span, mut empty) = (1usize, 0usize, false);
-        for (&len, stride) in dims.iter().zip(&mut strides) {
-            if len <= 1 {
-                *stride = 0;
-                empty |= len == 0;
-            } else {
-                product = product.saturating_mul(len);
-                span = span.saturating_add(stride.unsigned_abs().saturating_mul(len - 1));
+    pub fn new(dims: &[usize], strides: &[isize], order: Order) -> Result<Self> {
+        Self::from_axes(dims.iter().copied().zip(strides.iter().copied()), order)
+    }
+
+    /// From the length and stride of each axis.
+    #[inline(always)]
+    pub fn from_axes(axes: impl ExactSizeIterator<Item = (usize, isize)>, order: Order) -> Result<Self> {
+        let rank = axes.len();
+        let mut words = match 2 * rank {
+            count @ ..=INLINE_WORDS => SmallVec::from_buf_and_len([0; INLINE_WORDS], count),
+            count => smallvec![0; count],
+        };
+        let (dims, strides) = words.split_at_mut(rank);
+        let (mut product, mut below, mut above, mut empty) = (1usize, 0usize, 0usize, false);
+        // In c order each stride is a block of the next; in f order, of all the axes before it.
+        let (mut in_c_order, mut in_f_order, mut last_stride) = (true, true, 1);
+        for ((len, stride), (dim, kept_stride)) in axes.zip(dims.iter_mut().zip(strides.iter_mut())) {
+            *dim = len;
+            empty |= len == 0;
+            if len > 1 {
+                *kept_stride = stride as usize;
+                in_c_order &= product == 1 || last_stride == stride.wrapping_mul(len as isize);
+                in_f_order &= stride as usize == product;
+                (product, last_stride) = (product.saturating_mul(len), stride);
+                let reach = stride.unsigned_abs().saturating_mul(len - 1);
+                if stride < 0 { below = below.saturating_add(reach) } else { above = above.saturating_add(reach) }
             }
         }
-        ensure!(product <= MAX_ELEMENTS, "shape {dims:?} is too large; the limit is 2^56 elements");
+        if product > MAX_ELEMENTS || !empty && below.saturating_add(above) > MAX_ELEMENTS {
+            return Err(too_large(dims, strides, product));
+        }
+        let (mut len, mut extent) = (product, (below as isize).wrapping_neg()..(above as isize).wrapping_add(1));
         if empty {
             strides.fill(0);
+            (len, extent) = (0, 0..0);
         }
-        ensure!(empty || span <= MAX_ELEMENTS, "shape {dims:?} with strides {strides:?} spans over 2^56 elements");
-        Ok(Self { dims, strides, len: if empty { 0 } else { product }, order, shapeless: false })
+        let dense = empty || in_f_order || in_c_order && last_stride == 1;
+        Ok(Self { words, len, extent, dense, order, shapeless: false })
     }
 
     pub fn dense(dims: &[usize], order: Order) -> Result<Self> {
-        Self::new(Dims::from_slice(dims), dense_strides(dims, order), order)
+        Self::new(dims, &dense_strides(dims, order), order)
     }
 
     /// libnd4j's empty array of rank 0. It has dimensions `[0]` here, and absorbs any shape in a broadcast.
     pub fn shapeless() -> Self {
-        Self { dims: smallvec![0], strides: smallvec![0], len: 0, order: Order::C, shapeless: true }
+        Self { words: smallvec![0, 0], len: 0, extent: 0..0, dense: true, order: Order::C, shapeless: true }
     }
 
     #[inline]
     pub fn dims(&self) -> &[usize] {
-        &self.dims
+        &self.words[..self.rank()]
     }
 
     #[inline]
     pub fn strides(&self) -> &[isize] {
-        &self.strides
+        let strides = &self.words[self.rank()..];
+        // SAFETY: the types have one size and alignment, and any bits are valid in both.
+        unsafe { std::slice::from_raw_parts(strides.as_ptr().cast(), strides.len()) }
     }
 
     #[inline]
     pub fn rank(&self) -> usize {
-        self.dims.len()
+        self.words.len() / 2
     }
 
     #[inline]
@@ -105,17 +138,13 @@ impl Layout {
     /// Length and stride of each axis.
     #[inline]
     pub fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> + ExactSizeIterator {
-        self.dims.iter().copied().zip(self.strides.iter().copied())
+        self.dims().iter().copied().zip(self.strides().iter().copied())
     }
 
     /// From the lowest offset of any element to one past the highest.
     #[inline]
     pub fn extent(&self) -> Range<isize> {
-        let mut extent = 0..isize::from(!self.is_empty());
-        for (len, stride) in self.axes() {
-            *(if stride < 0 { &mut extent.start } else { &mut extent.end }) += stride * (len as isize - 1);
-        }
-        extent
+        self.extent.clone()
     }
 
     /// The one stride that visits all the elements in `order`, if there is one.
@@ -136,7 +165,13 @@ impl Layout {
     /// Whether the elements fill consecutive positions, in c or f order.
     #[inline]
     pub fn is_dense(&self) -> bool {
-        self.even_stride(Order::C) == Some(1) || self.even_stride(Order::F) == Some(1)
+        self.dense
+    }
+
+    /// Whether the dimensions and strides are the same.
+    #[inline]
+    pub fn matches(&self, other: &Self) -> bool {
+        same_words(&self.words, &other.words)
     }
 
     /// The offset of the element at a position counted in c order.
@@ -151,35 +186,33 @@ impl Layout {
 
     #[inline]
     pub fn has_dims(&self, dims: &[usize]) -> bool {
-        // Slice equality calls `memcmp`, which costs more than a few axes do.
-        self.rank() == dims.len() && self.dims.iter().zip(dims).all(|(a, b)| a == b)
+        same_words(self.dims(), dims)
     }
 
     /// Whether the dimensions are `dims`, axes of length 1 aside.
     pub fn has_long_axes_of(&self, dims: &[usize]) -> bool {
         let is_long = |len: &&usize| **len != 1;
-        self.dims.iter().filter(is_long).eq(dims.iter().filter(is_long))
+        self.dims().iter().filter(is_long).eq(dims.iter().filter(is_long))
     }
 
     /// The listed axes alone, in the order listed.
     pub fn pick(&self, axes: impl IntoIterator<Item = usize>) -> Self {
-        let (dims, strides): (Dims, Strides) = axes.into_iter().map(|a| (self.dims[a], self.strides[a])).unzip();
-        Self { len: dims.iter().product(), dims, strides, order: self.order, shapeless: false }
+        let (dims, strides): (Dims, Strides) = axes.into_iter().map(|a| (self.dims()[a], self.strides()[a])).unzip();
+        Self::new(&dims, &strides, self.order).expect("part of a valid layout is valid")
     }
 
     pub(super) fn with_axis(&self, axis: usize, len: usize, stride: isize) -> Self {
-        let (mut dims, mut strides) = (self.dims.clone(), self.strides.clone());
-        (dims[axis], strides[axis]) = (len, stride);
-        Self::new(dims, strides, self.order).expect("part of a valid layout is valid")
+        let axes = self.axes().enumerate().map(|(index, own)| if index == axis { (len, stride) } else { own });
+        Self::from_axes(axes, self.order).expect("part of a valid layout is valid")
     }
 
     /// Repeats along new leading axes and axes of length 1, as NumPy does.
     pub(super) fn broadcast(&self, dims: &[usize]) -> Result<Self> {
-        let fits = self.dims.iter().rev().zip(dims.iter().rev()).all(|(&own, &len)| own == len || own == 1);
-        ensure!(fits && self.rank() <= dims.len(), "shape {:?} does not broadcast to {dims:?}", self.dims);
+        let fits = self.dims().iter().rev().zip(dims.iter().rev()).all(|(&own, &len)| own == len || own == 1);
+        ensure!(fits && self.rank() <= dims.len(), "shape {:?} does not broadcast to {dims:?}", self.dims());
         let mut strides: Strides = smallvec![0; dims.len() - self.rank()];
-        strides.extend_from_slice(&self.strides);
-        Self::new(Dims::from_slice(dims), strides, self.order)
+        strides.extend_from_slice(self.strides());
+        Self::new(dims, &strides, self.order)
     }
 
     /// The same elements at the same c-order positions under other dimensions, if strides can do that.
@@ -201,8 +234,23 @@ impl Layout {
             *stride = step;
             (run, step) = (run / len, step * len as isize);
         }
-        Self::new(Dims::from_slice(dims), strides, self.order).ok().filter(|new| new.len == self.len)
+        Self::new(dims, &strides, self.order).ok().filter(|new| new.len == self.len)
     }
+}
+
+#[cold]
+fn too_large(dims: &[usize], strides: &[usize], product: usize) -> Error {
+    if product > MAX_ELEMENTS {
+        return error!("shape {dims:?} is too large; the limit is 2^56 elements");
+    }
+    let strides: Vec<_> = strides.iter().map(|&stride| stride as isize).collect();
+    error!("shape {dims:?} with strides {strides:?} spans over 2^56 elements")
+}
+
+/// Slice equality calls `memcmp`, which costs more than a few axes do.
+#[inline]
+fn same_words(a: &[usize], b: &[usize]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
 }
 
 /// The strides of a gapless array, as libnd4j writes them.
@@ -276,14 +324,15 @@ mod tests {
     fn a_reshape_keeps_every_position_or_is_refused() {
         let shapes: [&[usize]; 7] = [&[24], &[4, 6], &[6, 4], &[2, 3, 4], &[2, 1, 12], &[3, 2, 2, 2], &[8, 3]];
         for strides in [[12, 4, 1], [24, 8, 2], [100, 4, 1], [15, 5, 1], [1, 2, 6], [-12, -4, -1], [0, 0, 0]] {
-            let layout = Layout::new(smallvec![2, 3, 4], Strides::from_slice(&strides), Order::C).unwrap();
+            let layout = Layout::new(&[2, 3, 4], &strides, Order::C).unwrap();
             for dims in shapes {
                 let offsets: Vec<_> = (0..24).map(|position| layout.offset_of(position)).collect();
-                let only_candidate = dense_strides(dims, Order::C).iter().map(|&s| offsets[s as usize]).collect();
-                let candidate = Layout::new(Dims::from_slice(dims), only_candidate, Order::C).unwrap();
+                let only_candidate: Strides =
+                    dense_strides(dims, Order::C).iter().map(|&s| offsets[s as usize]).collect();
+                let candidate = Layout::new(dims, &only_candidate, Order::C).unwrap();
                 let possible = (0..24).all(|position| candidate.offset_of(position) == offsets[position]);
-                let found = layout.reshape(dims).map(|layout| layout.strides);
-                assert_eq!(found, possible.then_some(candidate.strides), "{strides:?} to {dims:?}");
+                let found = layout.reshape(dims).map(|layout| layout.words);
+                assert_eq!(found, possible.then_some(candidate.words), "{strides:?} to {dims:?}");
             }
         }
     }

@@ -48,7 +48,7 @@ fn interleave(a: &View, b: &View) -> bool {
 /// Whether two elements of the layout have the same offset.
 #[inline]
 pub fn overlaps_itself(layout: &Layout) -> Result<bool> {
-    if layout.is_empty() || layout.is_dense() { Ok(false) } else { strided_overlaps_itself(layout) }
+    if layout.is_dense() { Ok(false) } else { strided_overlaps_itself(layout) }
 }
 
 fn strided_overlaps_itself(layout: &Layout) -> Result<bool> {
@@ -83,7 +83,7 @@ mod tests {
     #[test]
     fn self_overlap_is_exact() {
         for strides in (0..13 * 13 * 13).map(|n: isize| [n % 13 - 4, n / 13 % 13 - 4, n / 169]) {
-            let layout = Layout::new([2, 3, 2][..].into(), strides[..].into(), Order::C).unwrap();
+            let layout = Layout::new(&[2, 3, 2], &strides, Order::C).unwrap();
             let distinct: HashSet<_> = (0..12).map(|position| layout.offset_of(position)).collect();
             assert_eq!(overlaps_itself(&layout).unwrap(), distinct.len() < 12, "{strides:?}");
         }

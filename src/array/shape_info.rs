@@ -40,7 +40,7 @@ pub fn word_count(rank: i64) -> Result<usize> {
 }
 
 /// Reads a shape info of [`word_count`] words. The element-wise stride is ignored: callers get it wrong.
-#[inline]
+#[inline(always)]
 pub fn decode(words: &[i64]) -> Result<ArrayType> {
     let rank = words.len() / 2 - 2;
     let (dims, strides) = words[1..=2 * rank].split_at(rank);
@@ -52,11 +52,7 @@ pub fn decode(words: &[i64]) -> Result<ArrayType> {
         Layout::shapeless()
     } else {
         let order = if words[2 * rank + 3] == i64::from(b'f') { Order::F } else { Order::C };
-        Layout::new(
-            dims.iter().map(|&len| len as usize).collect(),
-            strides.iter().map(|&s| s as isize).collect(),
-            order,
-        )?
+        Layout::from_axes(dims.iter().zip(strides).map(|(&len, &stride)| (len as usize, stride as isize)), order)?
     };
     Ok(ArrayType { dtype, layout })
 }

@@ -33,14 +33,14 @@ unsafe impl<Access> Sync for View<'_, Access> {}
 impl<'a> View<'a> {
     /// # Safety
     /// Unless it is null, `data` must be the first element of a live array of this type for all of `'a`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn from_raw(data: *mut u8, ty: ArrayType) -> Result<Self> {
         ensure!(!data.is_null() || ty.is_empty(), "the data is null, but the shape {:?} is not empty", ty.dims());
         Ok(Self { data, capacity: usize::MAX, ty, marker: PhantomData })
     }
 
     /// Refuses a type that reaches outside the buffer.
-    #[inline]
+    #[inline(always)]
     pub fn of_buffer(buffer: &'a Pinned, ty: ArrayType) -> Result<Self> {
         let (bounds, extent, size) = (buffer.bounds(), ty.extent(), ty.dtype.size() as isize);
         let (start, end) = (extent.start * size, extent.end * size);
@@ -67,7 +67,7 @@ impl<'a> View<'a> {
     ///
     /// # Safety
     /// The memory must be writable, and nothing may hold a reference to it for all of `'a`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn writable(self) -> Result<ViewMut<'a>> {
         ensure!(
             !overlap::overlaps_itself(&self)?,

@@ -20,6 +20,9 @@ const DIRECT_TILE: usize = 1 << 14;
 /// Bytes in a staged operand's tile, so that all of them stay in the first-level cache.
 const STAGED_BYTES: usize = 8 << 10;
 
+/// Ordinary stores would first read an output this large into the cache, only to evict it unused.
+const STREAM_BYTES: usize = 12 << 20;
+
 /// Applies `kernel` to the inputs, broadcast to the shape that all the outputs have.
 ///
 /// Operands convert to and from the kernel's dtypes. An output may be an input.
@@ -47,8 +50,13 @@ impl Step<'_> {
     /// A rough time for `len` elements on one thread.
     #[inline]
     fn nanos(self, len: usize) -> usize {
-        let cost = if let Self::Compute(kernel, _) = self { kernel.cost } else { Cost::Trivial };
-        (len / 64).saturating_mul(cost as usize * self.dtypes().0.size().max(2))
+        let (input, output) = self.dtypes();
+        let (cost, inputs) = match self {
+            Self::Compute(kernel, _) => (kernel.cost, usize::from(kernel.inputs)),
+            Self::Copy(_) => (Cost::Trivial, 1),
+        };
+        let arithmetic = (len / 64).saturating_mul(cost as usize * input.size().max(2));
+        arithmetic.max(pool::memory_nanos(len * (inputs * input.size() + output.size())))
     }
 }
 
@@ -71,16 +79,13 @@ pub(super) fn apply(step: Step, inputs: &[&View], outputs: &[&ViewMut]) -> Resul
             }
         }
     }
-    // Ordinary stores would first read a large output into the cache, only to evict it unused.
-    let streams = !in_place && first.len() * first.dtype.size() >= STREAM_BYTES && tune("T_STREAM", 1) == 1;
-    if !streams && is_flat(step, inputs, outputs) {
-        run_flat(step, inputs, outputs)
+    let streams = !in_place && first.len() * first.dtype.size() >= STREAM_BYTES;
+    if is_flat(step, inputs, outputs) {
+        run_flat(step, inputs, outputs, streams)
     } else {
         run_tiled(step, inputs, outputs, streams)
     }
 }
-
-const STREAM_BYTES: usize = 12 << 20;
 
 /// Whether every operand is in the kernel's dtype and one dense layout, scalar inputs aside.
 #[inline]
@@ -88,13 +93,13 @@ fn is_flat(step: Step, inputs: &[&View], outputs: &[&ViewMut]) -> bool {
     let (first, (input_dtype, output_dtype)) = (outputs[0], step.dtypes());
     let is_scalar = |view: &View| matches!(step, Step::Compute(..)) && view.len() == 1 && view.rank() <= first.rank();
     first.is_dense()
-        && inputs.iter().all(|view| view.dtype == input_dtype && (view.axes().eq(first.axes()) || is_scalar(view)))
-        && outputs.iter().all(|view| view.dtype == output_dtype && view.axes().eq(first.axes()))
+        && inputs.iter().all(|view| view.dtype == input_dtype && (view.matches(first) || is_scalar(view)))
+        && outputs.iter().all(|view| view.dtype == output_dtype && view.matches(first))
 }
 
 /// The commonest case, with no planning and no scratch memory.
 #[inline]
-fn run_flat(step: Step, inputs: &[&View], outputs: &[&ViewMut]) -> Result {
+fn run_flat(step: Step, inputs: &[&View], outputs: &[&ViewMut], streams: bool) -> Result {
     let (len, (input_dtype, output_dtype)) = (outputs[0].len(), step.dtypes());
     // Threads part at multiples of a chunk, which spares them ragged ends and shared cache lines.
     pool::for_each(len.div_ceil(LONG_ROW), step.nanos(len), |units| {
@@ -111,14 +116,20 @@ fn run_flat(step: Step, inputs: &[&View], outputs: &[&ViewMut]) -> Result {
             }
         }
         for (to, output) in to.iter_mut().zip(outputs) {
-            *to = Rows::new(output.data().wrapping_add(start * output_dtype.size()), 0);
+            *to = Rows { streams, ..Rows::new(output.data().wrapping_add(start * output_dtype.size()), 0) };
         }
         // SAFETY: the operands are dense and alike, and an output that overlaps an input coincides with it.
         unsafe {
             match step {
                 Step::Compute(kernel, params) => kernel.run(from, to, Tile::row(end - start), params),
+                Step::Copy(dtype) if streams => {
+                    moves::stream(from[0].strided(1), to[0].strided(1), Tile::row((end - start) * dtype.size()))
+                }
                 Step::Copy(dtype) => to[0].start.copy_from(from[0].start, (end - start) * dtype.size()),
             }
+        }
+        if streams {
+            simd::finish_streaming();
         }
         Ok(())
     })
@@ -190,7 +201,7 @@ impl<'a> Tiling<'a> {
         let size = operands.iter().map(|(_, port)| port.element_size()).max().unwrap_or(1);
         let (budget, widest) = match (staged, crossing) {
             (false, _) => (DIRECT_TILE, DIRECT_TILE),
-            (true, None) if streams => (tune("T_SB", 4096) / size, tune("T_SB", 4096) / size),
+
             (true, None) => (STAGED_BYTES / size, STAGED_BYTES / size),
             // Both ways, a tile should span several cache lines.
             (true, Some(_)) => (

@@ -96,7 +96,7 @@ impl Port {
     /// Whether a kernel can use the tile where it lies.
     #[inline]
     pub fn is_direct(&self, place: Strided, tile: Tile) -> bool {
-        self.cast.is_none() && !self.streams && self.is_in_rows(place, tile, self.packs)
+        self.cast.is_none() && self.is_in_rows(place, tile, self.packs)
     }
 
     #[inline]
@@ -152,7 +152,7 @@ impl Port {
     #[inline]
     pub fn target(&self, destination: Strided, tile: Tile, stage: &Stage) -> Rows {
         if self.is_direct(destination, tile) {
-            Rows::new(destination.start, destination.row_stride)
+            Rows { streams: self.streams, ..Rows::new(destination.start, destination.row_stride) }
         } else {
             dense(stage.block, tile, self.kernel_size)
         }
@@ -172,13 +172,9 @@ impl Port {
         // SAFETY: as the caller promises.
         unsafe {
             if let Some(cast) = &self.cast {
-                if !self.streams && self.is_in_rows(destination, tile, tile.cols < LONG_ROW) {
-                    return cast.run(
-                        &[results],
-                        &[Rows::new(destination.start, destination.row_stride)],
-                        tile,
-                        &Params::NONE,
-                    );
+                if self.is_in_rows(destination, tile, tile.cols < LONG_ROW) {
+                    let to = Rows { streams: self.streams, ..Rows::new(destination.start, destination.row_stride) };
+                    return cast.run(&[results], &[to], tile, &Params::NONE);
                 }
                 let converted = dense(stage.spare, tile, size);
                 cast.run(&[results], &[converted], tile, &Params::NONE);

@@ -33,7 +33,7 @@ impl Slot {
         if let Data::Buffer(buffer) = &self.data { Some(buffer) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     fn view<'a>(&self, pinned: &'a Option<Pinned>) -> Result<View<'a>> {
         match (&self.data, pinned) {
             // SAFETY: as promised to `new`.

@@ -58,7 +58,7 @@ pub(super) unsafe fn shape_words<'a>(shape: *const i64) -> Result<&'a [i64]> {
     Ok(unsafe { slice::from_raw_parts(shape, shape_info::word_count(*shape)?) })
 }
 
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn array_type(shape: *const i64) -> Result<ArrayType> {
     // SAFETY: the caller's promise is passed on.
     shape_info::decode(unsafe { shape_words(shape) }?)

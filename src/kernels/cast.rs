@@ -2,7 +2,7 @@
 
 use super::element::{Element, with_element};
 use super::map::Lanewise;
-use super::{Cost, Kernel, MAX_PARAMS};
+use super::{Kernel, MAX_PARAMS};
 use crate::array::DType;
 use crate::simd::Isa;
 
@@ -26,5 +26,5 @@ pub fn kernel(from: DType, to: DType) -> Option<Kernel> {
 }
 
 fn convert(from: DType, to: DType) -> Kernel {
-    with_element!(from, From => with_element!(to, To => Kernel::of::<Cast<From, To>, 1, 1>(Cost::Trivial)))
+    with_element!(from, From => with_element!(to, To => Kernel::of::<Cast<From, To>, 1, 1>()))
 }

@@ -36,7 +36,7 @@ macro_rules! formulas {
         |$($input:ident),+ $(; $($param:ident),+)?| $body:expr $(, else $fallback:expr)?;)+) => {$(
         $(#[$doc])*
         $visibility const $name: $crate::kernels::formula::Formula = {
-            use $crate::kernels::{Cost, Kernel, Lane, MAX_PARAMS, element::*, formula::formulas, map::Lanewise};
+            use $crate::kernels::{Kernel, Lane, MAX_PARAMS, element::*, formula::formulas, map::Lanewise};
             use $crate::{array::*, simd::Isa};
 
             const IN: usize = [$(stringify!($input)),+].len();
@@ -48,6 +48,7 @@ macro_rules! formulas {
                 type In = S;
                 type Out = formulas!(@element S $($results)?);
                 type Param = formulas!(@param P $($results)?);
+                $(const COST: $crate::kernels::Cost = $crate::kernels::Cost::$cost;)?
                 $(const FALLBACK: Option<fn(f64) -> f64> = Some($fallback);)?
 
                 #[inline(always)]
@@ -58,9 +59,8 @@ macro_rules! formulas {
                 }
             }
 
-            const COST: Cost = [$(Cost::$cost,)? Cost::Trivial][0];
             $crate::kernels::formula::Formula {
-                kernel: |_dtype| formulas!(@compile $types, _dtype, S => Kernel::of::<Body<S>, IN, OUT>(COST)),
+                kernel: |_dtype| formulas!(@compile $types, _dtype, S => Kernel::of::<Body<S>, IN, OUT>()),
                 params: &[$($(stringify!($param)),+)?],
             }
         };

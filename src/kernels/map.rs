@@ -16,12 +16,19 @@ pub const MAX_INPUTS: usize = 8;
 pub const MAX_OUTPUTS: usize = 4;
 pub const MAX_PARAMS: usize = 6;
 
+const CACHE_LINE: usize = 64;
+/// Shorter runs share too many cache lines with their neighbours to be streamed.
+const STREAMED_RUN: usize = 512;
+/// How far ahead a costly formula asks for its operands. It keeps too few loads in flight to do so itself.
+const PREFETCH_BYTES: usize = 1024;
+
 /// What one element of each input becomes.
 pub trait Lanewise<const IN: usize, const OUT: usize>: 'static {
     type In: Element;
     type Out: Element;
     type Param: Primitive;
 
+    const COST: Cost = Cost::Trivial;
     /// Computes what `apply` gives up on by returning NaN. For one input and output only.
     const FALLBACK: Option<fn(f64) -> f64> = None;
 
@@ -58,7 +65,7 @@ impl Params {
 }
 
 /// How much arithmetic an element takes, which decides from what size threads pay.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cost {
     Trivial = 1,
     Polynomial = 4,
@@ -95,11 +102,13 @@ struct Chunks {
     inputs: [MaybeUninit<(*const u8, usize)>; MAX_INPUTS],
     outputs: [MaybeUninit<*mut u8>; MAX_OUTPUTS],
     count: usize,
+    /// There is one output, which starts on a cache line and is written past the cache.
+    streams: bool,
     params: *const Params,
 }
 
 impl Kernel {
-    pub fn of<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize>(cost: Cost) -> Self {
+    pub fn of<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize>() -> Self {
         const { assert!(IN <= MAX_INPUTS && OUT <= MAX_OUTPUTS) };
         let chunks = simd::compile::<Loop<L, IN, OUT>, Chunks>();
         Self {
@@ -109,7 +118,7 @@ impl Kernel {
             param: L::Param::DTYPE,
             inputs: IN as u8,
             outputs: OUT as u8,
-            cost,
+            cost: L::COST,
         }
     }
 
@@ -137,8 +146,13 @@ impl Kernel {
     #[inline(always)]
     unsafe fn run_row(&self, inputs: &[Rows], outputs: &[Rows], row: usize, len: usize, params: &Params) {
         let (in_size, out_size) = (self.input.size(), self.output.size());
-        let mut job =
-            Chunks { inputs: [MaybeUninit::uninit(); _], outputs: [MaybeUninit::uninit(); _], count: 1, params };
+        let mut job = Chunks {
+            inputs: [MaybeUninit::uninit(); _],
+            outputs: [MaybeUninit::uninit(); _],
+            count: 1,
+            streams: false,
+            params,
+        };
 
         // A ragged end is computed as a whole chunk, padded or reaching back over its neighbour. That
         // happens first and off to the side, while an in-place call's inputs are still intact.
@@ -159,14 +173,32 @@ impl Kernel {
             // SAFETY: every pointer now covers one chunk.
             unsafe { (self.chunks)(&job) };
         }
-        if len >= LANES {
+        let mut run_chunks = |first: usize, count: usize, streams: bool| {
             for (slot, input) in job.inputs.iter_mut().zip(inputs) {
-                slot.write((input.row(row), if input.repeats { 0 } else { LANES * in_size }));
+                let step = if input.repeats { 0 } else { in_size };
+                slot.write((input.row(row).wrapping_add(first * step), LANES * step));
             }
-            job.outputs.iter_mut().zip(outputs).for_each(|(slot, output)| _ = slot.write(output.row(row)));
-            job.count = len / LANES;
-            // SAFETY: the rows hold at least that many chunks.
+            for (slot, output) in job.outputs.iter_mut().zip(outputs) {
+                slot.write(output.row(row).wrapping_add(first * out_size));
+            }
+            (job.count, job.streams) = (count, streams);
+            // SAFETY: called with chunks that the rows hold.
             unsafe { (self.chunks)(&job) };
+        };
+        let to_line = outputs[0].row(row).addr().wrapping_neg() % CACHE_LINE;
+        if outputs[0].streams
+            && outputs.len() == 1
+            && out_size > 1
+            && len >= STREAMED_RUN
+            && to_line.is_multiple_of(out_size)
+        {
+            // No input is an output, so the chunks at each end may overlap the aligned ones between them.
+            let first = to_line / out_size;
+            run_chunks(0, usize::from(first > 0), false);
+            run_chunks(first, (len - first) / LANES, true);
+            run_chunks(len - LANES, usize::from(first > 0), false);
+        } else if len >= LANES {
+            run_chunks(0, len / LANES, false);
         }
         for (output, end) in outputs.iter().zip(&mut ends).filter(|_| ragged) {
             // SAFETY: these are the last elements of the row.
@@ -193,6 +225,7 @@ impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> fo
                 job.outputs.as_ptr().cast::<[*mut Unaligned<[L::Out; LANES]>; OUT]>().read(),
             )
         };
+        let streams = job.streams;
         for _ in 0..job.count {
             let mut loaded = [[Primitive::ZERO; LANES]; IN];
             for operand in 0..IN {
@@ -200,6 +233,9 @@ impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> fo
                 // SAFETY: the pointer covers this chunk, and the reference ends before anything is written.
                 loaded[operand] = L::In::load::<I, LANES>(unsafe { &*from.cast() });
                 inputs[operand].0 = from.wrapping_add(step);
+                if L::COST != Cost::Trivial {
+                    prefetch_chunk::<L::In>(from);
+                }
             }
             let mut results = [[Primitive::ZERO; LANES]; OUT];
             for lane in 0..LANES {
@@ -218,11 +254,30 @@ impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> fo
                 results[0] = redo_nans(loaded[0], results[0], fallback);
             }
             for operand in 0..OUT {
-                // SAFETY: the pointer covers this chunk.
-                unsafe { outputs[operand].write(Unaligned(L::Out::narrow::<I, LANES>(results[operand]))) };
+                let (chunk, to) = (L::Out::narrow::<I, LANES>(results[operand]), outputs[operand]);
+                // SAFETY: the pointer covers this chunk, which is whole and aligned lines if it is streamed.
+                unsafe {
+                    if OUT == 1 && size_of_val(&chunk) >= CACHE_LINE && streams {
+                        for line in (0..size_of_val(&chunk)).step_by(CACHE_LINE) {
+                            I::stream_line(chunk.as_ptr().cast::<u8>().add(line), to.cast::<u8>().add(line));
+                        }
+                    } else {
+                        if L::COST != Cost::Trivial {
+                            prefetch_chunk::<L::Out>(to.cast());
+                        }
+                        to.write(Unaligned(chunk));
+                    }
+                }
                 outputs[operand] = outputs[operand].wrapping_add(1);
             }
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch_chunk<S>(chunk: *const u8) {
+    for line in (0..LANES * size_of::<S>()).step_by(CACHE_LINE) {
+        simd::prefetch(chunk.wrapping_add(PREFETCH_BYTES + line));
     }
 }
 

@@ -39,7 +39,7 @@ const GROUP: usize = 16;
 
 #[inline(always)]
 fn exp_below<I: Isa, F: Float>(x: F, max: F) -> F {
-    Lane::<F, I>::new(x.sub(max)).exp().0
+    Lane::<F, I>::new(x.sub(max)).exp_nonpositive().0
 }
 
 struct Along<F>(PhantomData<F>);

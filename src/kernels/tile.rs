@@ -54,6 +54,8 @@ pub struct Rows {
     pub stride: isize,
     /// Each row is one value, stored as a single chunk of copies. Only elementwise kernels accept this.
     pub repeats: bool,
+    /// Writes should bypass the cache. Only elementwise kernels heed this, and only if no input is an output.
+    pub streams: bool,
 }
 
 impl Rows {
@@ -61,7 +63,7 @@ impl Rows {
 
     #[inline(always)]
     pub const fn new(start: *mut u8, stride: isize) -> Self {
-        Self { start, stride, repeats: false }
+        Self { start, stride, repeats: false, streams: false }
     }
 
     #[inline(always)]

@@ -43,6 +43,12 @@ pub fn set_threads(count: usize) {
     THREADS.store(count.clamp(1, MAX_THREADS), Relaxed);
 }
 
+/// A rough time for one thread to read or write this many bytes, which beyond a point are not in its cache.
+#[inline]
+pub fn memory_nanos(bytes: usize) -> usize {
+    if bytes < 2 << 20 { bytes / 128 } else { bytes / 48 }
+}
+
 /// How many threads are worth using on about `nanos` of work.
 #[inline]
 pub fn threads_for(nanos: usize) -> usize {
@@ -62,7 +68,10 @@ pub fn for_each(units: usize, nanos: usize, body: impl Fn(Range<usize>) -> Resul
 }
 
 fn share(units: usize, nanos: usize, threads: usize, body: &(dyn Fn(Range<usize>) -> Result + Sync)) -> Result {
-    let Some(mut workers) = workers::reserve(nanos) else { return body(0..units) };
+    let Some(mut workers) = workers::reserve() else { return body(0..units) };
+    if !workers.are_worth_asking(nanos) {
+        return workers.work_alone(|| body(0..units));
+    }
     let job = Job::new(units, nanos, threads, body);
     board::post(&job, || {
         workers.wake(threads - 1);

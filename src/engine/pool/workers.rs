@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
 
 /// Waking a thread costs the caller a system call, and the thread tens of microseconds.
-const WAKE_NANOS: usize = 50_000;
+const WAKE_TIME: Duration = Duration::from_micros(50);
 /// How long a worker looks for another job before it goes back to sleep.
 const LINGER: Duration = Duration::from_micros(100);
 
@@ -19,29 +19,38 @@ static AWAKE: AtomicUsize = AtomicUsize::new(0);
 
 struct State {
     pool: Option<ThreadPool>,
-    /// When the last of a run of mid-sized calls began, and their work so far.
-    streak: Option<(Instant, usize)>,
+    /// When the last of a run of mid-sized calls ended, and their time so far.
+    streak: Option<(Instant, Duration)>,
 }
 
 pub struct Workers(MutexGuard<'static, State>);
 
-/// The workers, unless another call has them, or they are asleep and this one is too short to wake them.
-pub fn reserve(nanos: usize) -> Option<Workers> {
+/// The workers, unless another call has them.
+pub fn reserve() -> Option<Workers> {
     survive_forks();
-    let mut state = WORKERS.try_lock()?;
-    if nanos < WAKE_NANOS && AWAKE.load(Relaxed) == 0 {
-        // No one such call repays a wake-up, but a stream of them does.
-        let now = Instant::now();
-        let earlier = state.streak.filter(|&(last, _)| now - last < LINGER).map_or(0, |(_, work)| work);
-        state.streak = Some((now, earlier + nanos));
-        if earlier + nanos < WAKE_NANOS {
-            return None;
-        }
-    }
-    Some(Workers(state))
+    WORKERS.try_lock().map(Workers)
 }
 
 impl Workers {
+    /// Whether a call of about `nanos` should share its work. No short call repays a wake-up, but a stream
+    /// of them does.
+    pub fn are_worth_asking(&self, nanos: usize) -> bool {
+        AWAKE.load(Relaxed) > 0 || Duration::from_nanos(nanos as u64) + self.streak() >= WAKE_TIME
+    }
+
+    /// Runs a call on this thread, and counts its time towards a wake-up.
+    pub fn work_alone<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let (earlier, start) = (self.streak(), Instant::now());
+        let result = work();
+        let end = Instant::now();
+        self.0.streak = Some((end, earlier + (end - start)));
+        result
+    }
+
+    fn streak(&self) -> Duration {
+        self.0.streak.filter(|(end, _)| end.elapsed() < LINGER).map_or(Duration::ZERO, |(_, work)| work)
+    }
+
     /// Sends for workers until `count` are awake. If threads cannot be started, the caller works alone.
     pub fn wake(&mut self, count: usize) {
         let missing = count.saturating_sub(AWAKE.load(SeqCst));

@@ -4,7 +4,7 @@ use super::Reduction;
 use crate::array::{Axes, View, ViewMut};
 use crate::engine::nest::{Axis, Nest, Pieces, SHORT, place};
 use crate::engine::port::{LONG_ROW, Port};
-use crate::engine::tune;
+use crate::engine::{pool, tune};
 use crate::kernels::fold::Positions;
 use crate::kernels::{Cost, LANES, Strided, Tile};
 use smallvec::SmallVec;
@@ -111,7 +111,9 @@ impl<'a> Geometry<'a> {
             leaf_pieces,
             block_bytes: group_pieces.len * if direct { 1 } else { leaf_pieces.len } * size_of::<u64>(),
             plane_bytes: (group_pieces.len.next_multiple_of(LANES) * state_size).next_multiple_of(64),
-            nanos: (views[0].len() / 128).saturating_mul(dtype.size() * cost * fold.planes()),
+            nanos: (views[0].len() / 128)
+                .saturating_mul(dtype.size() * cost * fold.planes())
+                .max(pool::memory_nanos(views[0].len() * dtype.size() * views.len())),
         }
     }
 

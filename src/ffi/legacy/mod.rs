@@ -48,7 +48,7 @@ impl Operand {
         Self { name, memory: unsafe { borrow(buffer, name) }.ok().map(|buffer| buffer.0.pin()), shape }
     }
 
-    #[inline]
+    #[inline(always)]
     fn view(&self) -> Result<View<'_>> {
         // SAFETY: as promised to `new`.
         let ty = unsafe { array_type(self.shape) }?;
@@ -59,12 +59,10 @@ impl Operand {
         }
     }
 
-    #[inline]
     fn input(&self) -> Result<View<'_>> {
         self.view().map_err(|error| error.within(self.name))
     }
 
-    #[inline]
     fn output(&self) -> Result<ViewMut<'_>> {
         // SAFETY: the caller passed this buffer to be written.
         self.view().and_then(|view| unsafe { view.writable() }).map_err(|error| error.within(self.name))

@@ -9,7 +9,7 @@ use crate::array::{DType, Primitive};
 use crate::kernels::element::{Element, Unaligned, map_lanes, with_primitive};
 use crate::kernels::formula::formulas;
 use crate::kernels::select;
-use crate::simd::Isa;
+use crate::simd::{self, Isa};
 use std::marker::PhantomData;
 
 pub fn position_of_max(dtype: DType) -> Fold {
@@ -51,6 +51,10 @@ fn find<I: Isa, P: Primitive>(row: &[Unaligned<P>], matches: impl Fn(P) -> bool)
     fn skip<I: Isa, P: Primitive, const N: usize>(row: &[Unaligned<P>], matches: &impl Fn(P) -> bool) -> usize {
         let mut skipped = 0;
         for chunk in row.as_chunks::<N>().0 {
+            // The row is in cache by now, so memory is free to fetch what usually comes next.
+            for line in (0..size_of_val(chunk) / 64).map(|line| line * 64) {
+                simd::prefetch(chunk.as_ptr().wrapping_add(row.len()).wrapping_byte_add(line));
+            }
             if P::load::<I, N>(chunk).iter().fold(false, |found, &value| found | matches(value)) {
                 break;
             }

@@ -5,7 +5,7 @@ use super::{Fold, Folding, Positions};
 use crate::array::{DType, Primitive};
 use crate::kernels::element::{Bool, Element, Unaligned, bf16, f16, with_primitive};
 use crate::kernels::map::Lanewise;
-use crate::kernels::{Cost, Kernel, Lane, MAX_PARAMS};
+use crate::kernels::{Kernel, Lane, MAX_PARAMS};
 use crate::simd::Isa;
 use std::marker::PhantomData;
 
@@ -42,7 +42,7 @@ pub fn max_of<I: Isa, P: Primitive>(row: &[Unaligned<P>]) -> P {
 }
 
 fn fold<M: Monoid, S: Element, P: Primitive>() -> Fold {
-    Fold::of::<Combine<M, S, P>, 1>(Kernel::of::<Combine<M, P, P>, 2, 1>(Cost::Trivial))
+    Fold::of::<Combine<M, S, P>, 1>(Kernel::of::<Combine<M, P, P>, 2, 1>())
 }
 
 pub(super) trait Monoid: 'static {

@@ -76,10 +76,9 @@ impl<P: Factor> Tile<P> {
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
     unsafe fn multiply<V: Vector<P>, const ROWS: usize, const WIDTH: usize>(&self) {
-        let result = |row: usize, register: usize| self.c.row(row).cast::<P>().wrapping_add(register * V::LANES);
         for row in 0..ROWS {
             for register in 0..WIDTH {
-                simd::prefetch(result(row, register));
+                simd::prefetch(self.result::<V>(row, register));
             }
         }
 
@@ -99,18 +98,41 @@ impl<P: Factor> Tile<P> {
             }
         }
 
+        // Each case has a loop of its own: one with branches is not unrolled, and the sums would leave their registers.
+        // SAFETY: a tile that ends within its last register says so.
+        unsafe {
+            match (self.beta == P::ZERO, self.cols < WIDTH * V::LANES) {
+                (true, false) => self.store::<V, ROWS, WIDTH, false, false>(sums),
+                (true, true) => self.store::<V, ROWS, WIDTH, false, true>(sums),
+                (false, false) => self.store::<V, ROWS, WIDTH, true, false>(sums),
+                (false, true) => self.store::<V, ROWS, WIDTH, true, true>(sums),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn result<V: Vector<P>>(&self, row: usize, register: usize) -> *mut P {
+        self.c.row(row).cast::<P>().wrapping_add(register * V::LANES)
+    }
+
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "as in `multiply`")]
+    unsafe fn store<V: Vector<P>, const ROWS: usize, const WIDTH: usize, const READS: bool, const RAGGED: bool>(
+        &self,
+        sums: [[V; WIDTH]; ROWS],
+    ) {
         let (alpha, beta) = (V::splat(self.alpha), V::splat(self.beta));
         let last_lanes = self.cols - (WIDTH - 1) * V::LANES;
         for row in 0..ROWS {
             for register in 0..WIDTH {
-                let (at, partial) = (result(row, register), register == WIDTH - 1 && last_lanes < V::LANES);
+                let (at, partial) = (self.result::<V>(row, register), RAGGED && register == WIDTH - 1);
                 // SAFETY: only the last register can reach past the columns, and it is masked.
                 unsafe {
-                    let value = if self.beta == P::ZERO {
-                        sums[row][register].mul(alpha)
-                    } else {
+                    let value = if READS {
                         let held = if partial { V::load_first(at, last_lanes) } else { V::load(at) };
                         sums[row][register].mul_add(alpha, held.mul(beta))
+                    } else {
+                        sums[row][register].mul(alpha)
                     };
                     if partial { value.store_first(at, last_lanes) } else { value.store(at) }
                 }

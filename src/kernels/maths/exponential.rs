@@ -33,18 +33,36 @@ impl<F: Float, I: Isa> Lane<F, I> {
 
     #[inline(always)]
     fn exp_near_zero(self) -> Self {
-        if I::FMA {
-            self.polynomial(EXP.of::<F>()).mul_add(self, 1.0).mul_add(self, 1.0)
-        } else {
+        self.exp_near_zero_times(1.0)
+    }
+
+    /// The constant `scale` is a power of two, and folds into the coefficients.
+    #[inline(always)]
+    fn exp_near_zero_times(self, scale: f64) -> Self {
+        if !I::FMA {
             // Adding the small terms first makes up for the extra roundings.
-            self.square() * self.polynomial(EXP.of::<F>()) + self + 1.0
+            return (self.square() * self.polynomial(EXP.of::<F>()) + self + 1.0) * scale;
         }
+        let mut sum = Self::from(EXP.of::<F>()[0] * scale);
+        for &coefficient in &EXP.of::<F>()[1..] {
+            sum = sum.mul_add(self, coefficient * scale);
+        }
+        sum.mul_add(self, scale).mul_add(self, scale)
     }
 
     #[inline(always)]
     pub fn exp(self) -> Self {
         let (r, a, b) = self.exp_factors();
         r.exp_near_zero() * a * b
+    }
+
+    /// `e^x` for `x ≤ 0`. The power of two is raised and the polynomial lowered, so one factor reaches the subnormals.
+    #[inline(always)]
+    pub fn exp_nonpositive(self) -> Self {
+        const LIFT: u32 = 64;
+        const DROP: f64 = 1.0 / (1u128 << LIFT) as f64;
+        let (r, rounded) = self.at_least(per_type::<F>(-105.0, -746.0)).reduce_by_ln2(F::BIAS + LIFT);
+        r.exp_near_zero_times(DROP) * Self::new(rounded.0.low_bits_as_exponent(0))
     }
 
     /// `e^x / 2`, which is finite for a little longer than `e^x` is.
@@ -74,7 +92,7 @@ impl<F: Float, I: Isa> Lane<F, I> {
             let decay = (-self.abs()).convert::<f64>().exp();
             return (select(self < 0.0, decay, 1.0) / (decay + 1.0)).convert();
         }
-        let decay = (-self.abs()).exp();
+        let decay = (-self.abs()).exp_nonpositive();
         let (top, bottom) = (select(self < 0.0, decay, 1.0), decay + 1.0);
         let quotient = top / bottom;
         // What rounding took from `bottom`, put back to first order; `1 - decay/2` stands for `1/bottom`.
@@ -85,7 +103,7 @@ impl<F: Float, I: Isa> Lane<F, I> {
     /// `ln(1 + e^x)`, arranged so that large `x` cannot overflow.
     #[inline(always)]
     pub fn softplus(self) -> Self {
-        self.at_least(0.0) + (-self.abs()).exp().ln_1p()
+        self.at_least(0.0) + (-self.abs()).exp_nonpositive().ln_1p()
     }
 }
 
