@@ -55,7 +55,7 @@ FITS = [
     Fit("EXPM1", "As `EXP`, but accurate relative to `exp(r) - 1`.", exp_tail, lambda r: abs(r * r / expm1(r)), (-HALF_LN2, HALF_LN2), 5, 10),
     Fit("EXP2", "`2^x = P(x)` for `|x| ≤ 1/2`.", lambda x: 2**x, lambda x: 2**-x, (-0.5, 0.5), 5, None),
     odd_series("ATANH", atanh, 0.1716, 2, 6),
-    odd_series("TANH", tanh, 0.75, 5, 12),
+    odd_series("TANH", tanh, 0.345, 2, 7),
     odd_series("SIN", sin, 1.571, 3, 7),
     odd_series("TAN", tan, 0.7855, 6, 14),
     odd_series("ASIN", asin, 0.5, 4, 11),

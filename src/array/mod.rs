@@ -3,6 +3,7 @@
 mod axes;
 mod buffer;
 mod dtype;
+mod flat;
 mod intern;
 mod layout;
 mod memory;
@@ -19,6 +20,7 @@ mod view;
 pub use axes::{Axes, resolve_axis};
 pub use buffer::{Buffer, Pinned};
 pub use dtype::{DType, DTypes};
+pub use flat::{Flat, FlatMut};
 pub use intern::InternTable;
 pub use layout::{ArrayType, Dims, Layout, MAX_RANK, Order, broadcast_dims, common_dims};
 pub use memory::{Block, try_vec};

@@ -58,7 +58,8 @@ pub trait Float: Primitive {
     fn copysign(self, sign: Self) -> Self;
     /// The float whose sign and exponent fields are the bits of `self` from `lowest` upwards.
     fn low_bits_as_exponent(self, lowest: u32) -> Self;
-    /// The float whose bits are the difference of the operands' bits.
+    /// The floats whose bits are the sum and the difference of the operands' bits.
+    fn add_bits(self, other: Self) -> Self;
     fn sub_bits(self, other: Self) -> Self;
     /// `(m, e)` with `self = m·2^e` and `√½ ≤ m < √2`, for a positive normal number.
     fn split_exponent(self) -> (Self, Self);
@@ -181,6 +182,7 @@ macro_rules! floats {
                 fn copysign(self, sign: Self) -> Self = $t::copysign(self, sign);
                 fn low_bits_as_exponent(self, lowest: u32) -> Self =
                     $t::from_bits(self.to_bits() >> lowest << Self::MANTISSA_BITS);
+                fn add_bits(self, other: Self) -> Self = $t::from_bits(self.to_bits().wrapping_add(other.to_bits()));
                 fn sub_bits(self, other: Self) -> Self = $t::from_bits(self.to_bits().wrapping_sub(other.to_bits()));
             }
 

@@ -57,6 +57,19 @@ pub fn decode(words: &[i64]) -> Result<ArrayType> {
     Ok(ArrayType { dtype, layout })
 }
 
+/// The dtype and length of a non-empty array of numbers that is gapless in c order. All else is for [`decode`].
+#[inline(always)]
+pub fn decode_flat(words: &[i64]) -> Option<(DType, usize)> {
+    let rank = words.len() / 2 - 2;
+    let (dims, strides) = words[1..=2 * rank].split_at(rank);
+    let flags = words[2 * rank + 1];
+    let dtype = dtype_of(flags).filter(|dtype| !dtype.is_string() && flags & (NOT_DENSE | EMPTY) == 0)?;
+    let len = dims.iter().zip(strides).rev().try_fold(1i64, |inner, (&len, &stride)| {
+        inner.checked_mul(len).filter(|_| len == 1 || len > 1 && stride == inner)
+    })?;
+    Some((dtype, len as usize))
+}
+
 /// The shape info of a gapless array.
 pub fn encode_dense(dtype: DType, dims: &[usize], order: Order) -> Vec<i64> {
     let empty = dims.contains(&0);

@@ -79,7 +79,7 @@ impl<'a> View<'a> {
     }
 
     pub fn broadcast(&self, dims: &[usize]) -> Result<Self> {
-        Ok(self.derive(0, self.ty.broadcast(dims)?))
+        Ok(if self.has_dims(dims) { self.clone() } else { self.derive(0, self.ty.broadcast(dims)?) })
     }
 
     /// The elements as values, in c order. For arguments and other short arrays.

@@ -14,15 +14,6 @@ mod reduce;
 
 pub use copy::{copy, fill, isolating, read_as, to_vec, write_as};
 pub use lines::{MAX_LINE, map_lines};
-pub use map::map;
+pub use map::{map, map_flat};
 pub use matmul::{Packed, matmul};
 pub use reduce::{Reduction, reduce};
-
-#[doc(hidden)]
-pub fn tune(name: &str, default: usize) -> usize {
-    static V: std::sync::OnceLock<Vec<(String, usize)>> = std::sync::OnceLock::new();
-    let v = V.get_or_init(|| {
-        std::env::vars().filter(|(k, _)| k.starts_with("T_")).map(|(k, v)| (k, v.parse().unwrap())).collect()
-    });
-    v.iter().find(|(k, _)| k == name).map_or(default, |e| e.1)
-}

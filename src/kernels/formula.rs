@@ -15,7 +15,7 @@ pub struct Formula {
 /// Declares [`Formula`] constants, each as
 ///
 /// ```text
-/// NAME: types[, cost][ -> results] = |inputs[; parameters]| body[, else fallback];
+/// NAME: types[, cost][ -> results] = |inputs[; parameters]| body[, else fallback][, within bound => |x| shortcut];
 /// ```
 ///
 /// The body is written in [`Lane`](super::Lane)s, whose primitive type is `P`.
@@ -30,10 +30,12 @@ pub struct Formula {
 ///
 /// `cost` is a [`Cost`](super::Cost), `Trivial` by default. `results` is `bool`; or `f64`, which the
 /// parameters then are too; or a count, for a body that gives an array.
-/// A `fallback` is a scalar function that redoes the lanes where the body gave NaN.
+/// A `fallback` is a scalar function that redoes the lanes where the body gave NaN. A `shortcut` gives the
+/// body's bits in fewer steps, and is taken where a whole chunk has `|x| ≤ bound`.
 macro_rules! formulas {
     ($($(#[$doc:meta])* $visibility:vis $name:ident: $types:ident $(, $cost:ident)? $(-> $results:tt)? =
-        |$($input:ident),+ $(; $($param:ident),+)?| $body:expr $(, else $fallback:expr)?;)+) => {$(
+        |$($input:ident),+ $(; $($param:ident),+)?| $body:expr $(, else $fallback:expr)?
+        $(, within $bound:expr => |$near:ident| $shortcut:expr)?;)+) => {$(
         $(#[$doc])*
         $visibility const $name: $crate::kernels::formula::Formula = {
             use $crate::kernels::{Kernel, Lane, MAX_PARAMS, element::*, formula::formulas, map::Lanewise};
@@ -57,6 +59,16 @@ macro_rules! formulas {
                     $($(let $param = Lane::<Self::Param, I>::new($param);)+)?
                     formulas!(@unwrap $body, P, I $(, $results)?)
                 }
+
+                $(
+                    const SHORTCUT_BOUND: Option<f64> = Some($bound);
+
+                    #[inline(always)]
+                    fn shortcut<I: Isa>([$near]: [P; 1], _: [P; MAX_PARAMS]) -> [P; 1] {
+                        let $near = Lane::<P, I>::new($near);
+                        [$shortcut.0]
+                    }
+                )?
             }
 
             $crate::kernels::formula::Formula {

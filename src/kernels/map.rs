@@ -7,7 +7,6 @@ use super::element::{Element, Unaligned, with_primitive};
 use super::{Rows, Tile};
 use crate::array::{DType, Primitive, Scalar};
 use crate::simd::{self, Isa, Routine};
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr;
 
@@ -31,11 +30,21 @@ pub trait Lanewise<const IN: usize, const OUT: usize>: 'static {
     const COST: Cost = Cost::Trivial;
     /// Computes what `apply` gives up on by returning NaN. For one input and output only.
     const FALLBACK: Option<fn(f64) -> f64> = None;
+    const SHORTCUT_BOUND: Option<f64> = None;
 
     fn apply<I: Isa>(
         inputs: [Input<Self, IN, OUT>; IN],
         params: [Self::Param; MAX_PARAMS],
     ) -> [Output<Self, IN, OUT>; OUT];
+
+    /// The same bits as `apply` in fewer steps, for a first input within [`Self::SHORTCUT_BOUND`].
+    #[inline(always)]
+    fn shortcut<I: Isa>(
+        inputs: [Input<Self, IN, OUT>; IN],
+        params: [Self::Param; MAX_PARAMS],
+    ) -> [Output<Self, IN, OUT>; OUT] {
+        Self::apply::<I>(inputs, params)
+    }
 }
 
 type Input<L, const IN: usize, const OUT: usize> = <<L as Lanewise<IN, OUT>>::In as Element>::Compute;
@@ -110,7 +119,7 @@ struct Chunks {
 impl Kernel {
     pub fn of<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize>() -> Self {
         const { assert!(IN <= MAX_INPUTS && OUT <= MAX_OUTPUTS) };
-        let chunks = simd::compile::<Loop<L, IN, OUT>, Chunks>();
+        let chunks = simd::compile::<(L, Loop<IN, OUT>), Chunks>();
         Self {
             chunks,
             input: L::In::STORED,
@@ -143,8 +152,12 @@ impl Kernel {
         }
     }
 
+    /// Applies the formula to the first `len` elements of one row.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
     #[inline(always)]
-    unsafe fn run_row(&self, inputs: &[Rows], outputs: &[Rows], row: usize, len: usize, params: &Params) {
+    pub unsafe fn run_row(&self, inputs: &[Rows], outputs: &[Rows], row: usize, len: usize, params: &Params) {
         let (in_size, out_size) = (self.input.size(), self.output.size());
         let mut job = Chunks {
             inputs: [MaybeUninit::uninit(); _],
@@ -212,9 +225,31 @@ impl Kernel {
     }
 }
 
-struct Loop<L, const IN: usize, const OUT: usize>(PhantomData<L>);
+/// The routine is a pair that starts with the formula, so that it is compiled with the formula's module.
+struct Loop<const IN: usize, const OUT: usize>;
 
-impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> for Loop<L, IN, OUT> {
+impl<const IN: usize, const OUT: usize> Loop<IN, OUT> {
+    #[inline(always)]
+    fn compute<L: Lanewise<IN, OUT>, I: Isa, const SHORTCUT: bool>(
+        loaded: [[Input<L, IN, OUT>; LANES]; IN],
+        params: [L::Param; MAX_PARAMS],
+    ) -> [[Output<L, IN, OUT>; LANES]; OUT] {
+        let mut results = [[Primitive::ZERO; LANES]; OUT];
+        for lane in 0..LANES {
+            let mut arguments = [Primitive::ZERO; IN];
+            for operand in 0..IN {
+                arguments[operand] = loaded[operand][lane];
+            }
+            let values = if SHORTCUT { L::shortcut::<I>(arguments, params) } else { L::apply::<I>(arguments, params) };
+            for operand in 0..OUT {
+                results[operand][lane] = values[operand];
+            }
+        }
+        results
+    }
+}
+
+impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> for (L, Loop<IN, OUT>) {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &Chunks) {
         // SAFETY: `run_row` has set the parameters, and a slot for each of the formula's operands.
@@ -237,17 +272,13 @@ impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> fo
                     prefetch_chunk::<L::In>(from);
                 }
             }
-            let mut results = [[Primitive::ZERO; LANES]; OUT];
-            for lane in 0..LANES {
-                let mut arguments = [Primitive::ZERO; IN];
-                for operand in 0..IN {
-                    arguments[operand] = loaded[operand][lane];
-                }
-                let values = L::apply::<I>(arguments, params);
-                for operand in 0..OUT {
-                    results[operand][lane] = values[operand];
-                }
-            }
+            let mut results = if let Some(bound) = L::SHORTCUT_BOUND
+                && loaded[0].iter().fold(true, |within, value| within & (value.abs() <= Primitive::from_f64(bound)))
+            {
+                Loop::compute::<L, I, true>(loaded, params)
+            } else {
+                Loop::compute::<L, I, false>(loaded, params)
+            };
             if let Some(fallback) = L::FALLBACK
                 && results[0].iter().fold(false, |found, value| found | value.is_nan())
             {

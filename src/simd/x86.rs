@@ -29,24 +29,35 @@ pub(super) fn detect() -> Level {
     }
 }
 
-#[inline]
-pub(super) fn compile<R: Routine<Args>, Args: ?Sized>(level: Level) -> unsafe fn(&Args) {
-    #[target_feature(enable = "avx2,fma,f16c,bmi2")]
-    unsafe fn avx2<R: Routine<Args>, Args: ?Sized>(args: &Args) {
+/// Methods, unlike functions, are compiled with the module of their `Self`. That spreads the library's thousands
+/// of loops over many codegen units, which build in parallel.
+trait Compiled<Args: ?Sized>: Routine<Args> {
+    unsafe fn sse2(args: &Args) {
         // SAFETY: the caller's promise is passed on.
-        unsafe { R::run::<Avx2>(args) }
+        unsafe { Self::run::<Sse2>(args) }
+    }
+
+    #[target_feature(enable = "avx2,fma,f16c,bmi2")]
+    unsafe fn avx2(args: &Args) {
+        // SAFETY: as above.
+        unsafe { Self::run::<Avx2>(args) }
     }
 
     #[target_feature(enable = "avx2,fma,f16c,bmi2,avx512f,avx512bw,avx512dq,avx512vl")]
-    unsafe fn avx512<R: Routine<Args>, Args: ?Sized>(args: &Args) {
-        // SAFETY: the caller's promise is passed on.
-        unsafe { R::run::<Avx512>(args) }
+    unsafe fn avx512(args: &Args) {
+        // SAFETY: as above.
+        unsafe { Self::run::<Avx512>(args) }
     }
+}
 
+impl<R: Routine<Args>, Args: ?Sized> Compiled<Args> for R {}
+
+#[inline]
+pub(super) fn compile<R: Routine<Args>, Args: ?Sized>(level: Level) -> unsafe fn(&Args) {
     match level {
-        Level::Baseline => R::run::<Sse2>,
-        Level::Avx2 => avx2::<R, Args>,
-        Level::Avx512 => avx512::<R, Args>,
+        Level::Baseline => R::sse2,
+        Level::Avx2 => R::avx2,
+        Level::Avx512 => R::avx512,
     }
 }
 

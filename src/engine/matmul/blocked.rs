@@ -5,7 +5,6 @@ use super::pack::{Packed, Panels, depth_pieces};
 use crate::array::{Scalar, Scratch};
 use crate::engine::nest::{Nest, Pieces};
 use crate::engine::pool::{self, Shared};
-use crate::engine::tune;
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, STRIP_ROWS, Scaling, Strip};
 use crate::kernels::{Rows, Strided, Tile, moves};
@@ -33,7 +32,7 @@ pub fn run(
     let depths = depth_pieces(gemm, k);
     let (row_pieces, col_pieces) = divide(gemm, product, depths.len, batch.len(), pool::threads_for(nanos));
     let b_is_usable = b.col_stride == size as isize && n % gemm.register_cols == 0;
-    let b_is_direct = b_is_usable && k * b.row_stride.unsigned_abs() <= tune("T_SMALLB", SMALL_B_BYTES);
+    let b_is_direct = b_is_usable && k * b.row_stride.unsigned_abs() <= SMALL_B_BYTES;
     let task = Task {
         gemm,
         depths,
@@ -75,8 +74,11 @@ pub fn run(
 fn divide(gemm: &Gemm, product: &Product, depth: usize, batch: usize, threads: usize) -> (Pieces, Pieces) {
     let (strips, panels) = (product.m.div_ceil(STRIP_ROWS), product.n.div_ceil(gemm.panel_cols));
     // Half the second-level cache of the CPUs that have registers this wide.
-    let cache_bytes = tune("T_L2", if gemm.register_cols * gemm.dtype.size() == 64 { 512 << 10 } else { 192 << 10 });
+    let cache_bytes = if gemm.register_cols * gemm.dtype.size() == 64 { 512 << 10 } else { 192 << 10 };
     let most_panels = (cache_bytes / Panels::bytes(gemm, Tile { rows: depth, cols: 1 })).max(1);
+    if threads == 1 && panels <= most_panels {
+        return (Pieces::new(product.m, product.m), Pieces::new(product.n, product.n));
+    }
     let fewest = panels.div_ceil(most_panels);
 
     let candidates = (fewest..(fewest + threads).min(panels + 1)).flat_map(|across| {

@@ -17,7 +17,7 @@ pub use pack::Packed;
 ///
 /// `packed`, if given, holds the values of `b`. It saves time and changes no bits.
 pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &ViewMut, scaling: Scaling) -> Result {
-    let (([.., m, k], [.., b_rows, n]), [batch @ .., c_rows, c_cols]) = ((a.dims(), b.dims()), c.dims()) else {
+    let (([.., m, k], [.., b_rows, n]), [.., c_rows, c_cols]) = ((a.dims(), b.dims()), c.dims()) else {
         panic!("a product needs matrices");
     };
     assert!((m, k, n) == (c_rows, b_rows, c_cols));
@@ -45,7 +45,11 @@ pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &View
         return matmul(gemm, a, &duplicate(b, gemm.dtype, Order::C)?.view(), packed, c, scaling);
     }
 
-    let batched = |matrix: [usize; 2]| batch.iter().copied().chain(matrix).collect::<Dims>();
+    let batched = |matrix: [usize; 2]| {
+        let mut dims = Dims::from_slice(c.dims());
+        dims[rank - 2..].copy_from_slice(&matrix);
+        dims
+    };
     let (a, b) = (a.broadcast(&batched([*m, *k]))?, b.broadcast(&batched([*k, *n]))?);
     let views = [&a, &b, c.as_input()];
     let matrix = |view: &View| {
@@ -107,6 +111,7 @@ impl Product {
     /// A rough time on one thread: the arithmetic, and reading the operands.
     fn nanos(&self, gemm: &Gemm) -> usize {
         let (m, k, n) = (self.m as f64, self.k as f64, self.n as f64);
-        ((m * k * n / 400.0 + (m * k + k * n + m * n) / 100.0) * gemm.dtype.size() as f64) as usize
+        ((m * k * n / 200.0 + (m * k + k * n + m * n) / 100.0)
+            * gemm.dtype.size() as f64) as usize
     }
 }

@@ -3,7 +3,6 @@
 use crate::array::{Block, Order, View};
 use crate::engine::copy::duplicate;
 use crate::engine::nest::Pieces;
-use crate::engine::tune;
 use crate::error::Result;
 use crate::kernels::gemm::Gemm;
 use crate::kernels::{Rows, Strided, Tile, moves};
@@ -13,7 +12,7 @@ const DEPTH_BYTES: usize = 2048;
 
 pub(super) fn depth_pieces(gemm: &Gemm, k: usize) -> Pieces {
     // Equal pieces, since a short last one would pay the full price for reading and writing `c`.
-    let count = k.div_ceil(tune("T_KC", DEPTH_BYTES) / gemm.dtype.size()).max(1);
+    let count = k.div_ceil(DEPTH_BYTES / gemm.dtype.size()).max(1);
     Pieces::new(k, k.div_ceil(count))
 }
 

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub const MAX_THREADS: usize = 256;
 
 /// Work that takes less than this on one thread gains nothing from a second, even one that is awake.
-const SHARE_NANOS: usize = 2_500;
+const SHARE_NANOS: usize = 5_000;
 
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 
@@ -58,7 +58,7 @@ pub fn threads_for(nanos: usize) -> usize {
 /// Calls `body` on disjoint ranges that cover `0..units`, which take about `nanos` on one thread.
 ///
 /// How the ranges fall varies, so results must not depend on it.
-#[inline]
+#[inline(always)]
 pub fn for_each(units: usize, nanos: usize, body: impl Fn(Range<usize>) -> Result + Sync) -> Result {
     match threads_for(nanos).min(units) {
         0 => Ok(()),

@@ -3,8 +3,8 @@
 use super::Reduction;
 use crate::array::{Axes, View, ViewMut};
 use crate::engine::nest::{Axis, Nest, Pieces, SHORT, place};
+use crate::engine::pool;
 use crate::engine::port::{LONG_ROW, Port};
-use crate::engine::{pool, tune};
 use crate::kernels::fold::Positions;
 use crate::kernels::{Cost, LANES, Strided, Tile};
 use smallvec::SmallVec;
@@ -14,10 +14,12 @@ const OUTPUT: usize = 2;
 const POSITION: usize = 3;
 const OPERANDS: usize = 4;
 
-/// Elements in a staged leaf, and the longest row that is folded in one go.
+/// Elements in a staged leaf, and the longest row for a fold that reads it twice.
 const LEAF: usize = 4096;
 /// Elements in a leaf that is read where it lies.
 const DIRECT_LEAF: usize = 8 * LEAF;
+/// The longest row for a fold that need not keep it in cache.
+const SINGLE_PASS_ROW: usize = 4 * LEAF;
 /// Bytes of state for one group.
 const STATE_BYTES: usize = 16 << 10;
 
@@ -86,12 +88,13 @@ impl<'a> Geometry<'a> {
             let width =
                 if direct { most_outputs } else { most_outputs.min(LEAF / reduced.len.min(SHORT) / SHORT * SHORT) }
                     .min(kept.len);
-            (width, (LEAF / width).clamp(if direct { tune("T_AR", 16) } else { SHORT }, 128))
+            (width, (LEAF / width).clamp(SHORT, 128))
         } else if kept_is_closer {
             // The few outputs share cache lines, so they must share leaves.
             (kept.len, LEAF / kept.len / LONG_ROW * LONG_ROW)
         } else {
-            (most_outputs.min(if direct { DIRECT_LEAF } else { LEAF } / reduced.len.min(LEAF)), LEAF)
+            let row = if direct && fold.single_pass { SINGLE_PASS_ROW } else { LEAF };
+            (most_outputs.min(if direct { DIRECT_LEAF } else { LEAF } / reduced.len.min(row)), row)
         };
         let (group_pieces, leaf_pieces) = (Pieces::new(kept.len, group_len), Pieces::new(reduced.len, leaf_len));
 

@@ -1,10 +1,28 @@
 //! The elementwise entry points.
 
 use super::{Operand, invoke};
+use crate::error::Result;
 use crate::ffi::data_buffer::OpaqueDataBuffer;
-use crate::ops::legacy::{self, Family};
+use crate::ops::legacy::{self, Family, Invocation};
 use std::ffi::{c_int, c_void};
 use std::ptr;
+
+// Each of these tries the operands as plain runs of memory first, and decodes their layouts only if it must.
+
+fn transform(op: &Invocation, x: &Operand, z: &Operand) -> Result {
+    let flat = || op.map_flat([x.flat()?], z.flat_output()?);
+    flat().unwrap_or_else(|| legacy::transform(op, &x.input()?, &z.output()?))
+}
+
+fn pairwise(op: &Invocation, x: &Operand, y: &Operand, z: &Operand) -> Result {
+    let flat = || op.map_flat([x.flat()?, y.flat()?], z.flat_output()?);
+    flat().unwrap_or_else(|| legacy::pairwise(op, &x.input()?, &y.input()?, &z.output()?))
+}
+
+fn with_scalar(op: &Invocation, x: &Operand, y: &Operand, z: &Operand) -> Result {
+    let flat = || op.map_flat([x.flat()?, y.flat().filter(|y| y.len() == 1)?], z.flat_output()?);
+    flat().unwrap_or_else(|| legacy::scalar(op, &x.input()?, &y.input()?, &z.output()?))
+}
 
 /// z = op(x), for any x and a float z, which need only be as long as x. extra_params has z's dtype.
 #[unsafe(no_mangle)]
@@ -23,9 +41,7 @@ pub unsafe extern "C" fn execTransformFloat(
     unsafe {
         let x = Operand::new("x", x, x_shape);
         let z = Operand::new("z", z, z_shape);
-        invoke("execTransformFloat", Family::TransformFloat, op, extra_params, |op| {
-            legacy::transform(op, &x.input()?, &z.output()?)
-        });
+        invoke("execTransformFloat", Family::TransformFloat, op, extra_params, |op| transform(op, &x, &z));
     }
 }
 
@@ -46,9 +62,7 @@ pub unsafe extern "C" fn execTransformSame(
     unsafe {
         let x = Operand::new("x", x, x_shape);
         let z = Operand::new("z", z, z_shape);
-        invoke("execTransformSame", Family::TransformSame, op, extra_params, |op| {
-            legacy::transform(op, &x.input()?, &z.output()?)
-        });
+        invoke("execTransformSame", Family::TransformSame, op, extra_params, |op| transform(op, &x, &z));
     }
 }
 
@@ -69,9 +83,7 @@ pub unsafe extern "C" fn execTransformStrict(
     unsafe {
         let x = Operand::new("x", x, x_shape);
         let z = Operand::new("z", z, z_shape);
-        invoke("execTransformStrict", Family::TransformStrict, op, extra_params, |op| {
-            legacy::transform(op, &x.input()?, &z.output()?)
-        });
+        invoke("execTransformStrict", Family::TransformStrict, op, extra_params, |op| transform(op, &x, &z));
     }
 }
 
@@ -92,9 +104,7 @@ pub unsafe extern "C" fn execTransformBool(
     unsafe {
         let x = Operand::new("x", x, x_shape);
         let z = Operand::new("z", z, z_shape);
-        invoke("execTransformBool", Family::TransformBool, op, extra_params, |op| {
-            legacy::transform(op, &x.input()?, &z.output()?)
-        });
+        invoke("execTransformBool", Family::TransformBool, op, extra_params, |op| transform(op, &x, &z));
     }
 }
 
@@ -115,9 +125,7 @@ pub unsafe extern "C" fn execTransformAny(
     unsafe {
         let x = Operand::new("x", x, x_shape);
         let z = Operand::new("z", z, z_shape);
-        invoke("execTransformAny", Family::TransformAny, op, ptr::null(), |op| {
-            legacy::transform(op, &x.input()?, &z.output()?)
-        });
+        invoke("execTransformAny", Family::TransformAny, op, ptr::null(), |op| transform(op, &x, &z));
     }
 }
 
@@ -143,9 +151,7 @@ pub unsafe extern "C" fn execPairwiseTransform(
         let x = Operand::new("x", x, x_shape);
         let y = Operand::new("y", y, y_shape);
         let z = Operand::new("z", z, z_shape);
-        invoke("execPairwiseTransform", Family::Pairwise, op, extra_params, |op| {
-            legacy::pairwise(op, &x.input()?, &y.input()?, &z.output()?)
-        });
+        invoke("execPairwiseTransform", Family::Pairwise, op, extra_params, |op| pairwise(op, &x, &y, &z));
     }
 }
 
@@ -170,9 +176,7 @@ pub unsafe extern "C" fn execPairwiseTransformBool(
         let x = Operand::new("x", x, x_shape);
         let y = Operand::new("y", y, y_shape);
         let z = Operand::new("z", z, z_shape);
-        invoke("execPairwiseTransformBool", Family::PairwiseBool, op, extra_params, |op| {
-            legacy::pairwise(op, &x.input()?, &y.input()?, &z.output()?)
-        });
+        invoke("execPairwiseTransformBool", Family::PairwiseBool, op, extra_params, |op| pairwise(op, &x, &y, &z));
     }
 }
 
@@ -197,9 +201,7 @@ pub unsafe extern "C" fn execScalar(
         let x = Operand::new("x", x, x_shape);
         let z = Operand::new("z", z, z_shape);
         let scalar = Operand::new("scalar", scalar, scalar_shape);
-        invoke("execScalar", Family::Scalar, op, extra_params, |op| {
-            legacy::scalar(op, &x.input()?, &scalar.input()?, &z.output()?)
-        });
+        invoke("execScalar", Family::Scalar, op, extra_params, |op| with_scalar(op, &x, &scalar, &z));
     }
 }
 
@@ -224,9 +226,7 @@ pub unsafe extern "C" fn execScalarBool(
         let x = Operand::new("x", x, x_shape);
         let z = Operand::new("z", z, z_shape);
         let scalar = Operand::new("scalar", scalar, scalar_shape);
-        invoke("execScalarBool", Family::ScalarBool, op, extra_params, |op| {
-            legacy::scalar(op, &x.input()?, &scalar.input()?, &z.output()?)
-        });
+        invoke("execScalarBool", Family::ScalarBool, op, extra_params, |op| with_scalar(op, &x, &scalar, &z));
     }
 }
 

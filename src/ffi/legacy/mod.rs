@@ -6,8 +6,8 @@ mod reductions;
 
 use super::data_buffer::OpaqueDataBuffer;
 use super::error::guard;
-use super::pointers::{array_type, borrow};
-use crate::array::{DType, DTypes, MAX_RANK, Pinned, Scalar, View, ViewMut};
+use super::pointers::{array_type, borrow, shape_words};
+use crate::array::{DType, DTypes, Flat, FlatMut, MAX_RANK, Pinned, Scalar, View, ViewMut};
 use crate::error::Result;
 use crate::ops::legacy::{self, Family, Invocation};
 use smallvec::SmallVec;
@@ -57,6 +57,18 @@ impl Operand {
             // SAFETY: null data is refused unless the array is empty.
             None => unsafe { View::from_raw(ptr::null_mut(), ty) },
         }
+    }
+
+    #[inline(always)]
+    fn flat(&self) -> Option<Flat<'_>> {
+        // SAFETY: as promised to `new`.
+        Flat::of_buffer(self.memory.as_ref()?, unsafe { shape_words(self.shape) }.ok()?)
+    }
+
+    #[inline(always)]
+    fn flat_output(&self) -> Option<FlatMut<'_>> {
+        // SAFETY: the caller passed this buffer to be written.
+        self.flat().map(|flat| unsafe { flat.writable() })
     }
 
     fn input(&self) -> Result<View<'_>> {

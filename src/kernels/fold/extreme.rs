@@ -8,8 +8,8 @@ use super::{Fold, Folding, Positions};
 use crate::array::{DType, Primitive};
 use crate::kernels::element::{Element, Unaligned, map_lanes, with_primitive};
 use crate::kernels::formula::formulas;
-use crate::kernels::select;
-use crate::simd::{self, Isa};
+use crate::kernels::{LANES, select};
+use crate::simd::Isa;
 use std::marker::PhantomData;
 
 pub fn position_of_max(dtype: DType) -> Fold {
@@ -30,6 +30,12 @@ formulas! {
 struct Extreme<P, const MAX: bool>(PhantomData<P>);
 
 impl<P: Primitive, const MAX: bool> Extreme<P, MAX> {
+    /// Whether the best so far stays so against a later value.
+    #[inline(always)]
+    fn holds(best: P, value: P) -> bool {
+        (if MAX { value <= best } else { value >= best }) | best.is_nan()
+    }
+
     #[inline(always)]
     fn rank(value: P) -> i64 {
         let ascending = if P::IS_FLOAT {
@@ -42,6 +48,45 @@ impl<P: Primitive, const MAX: bool> Extreme<P, MAX> {
         let rank = if MAX { ascending } else { !ascending };
         if value.is_nan() { i64::MAX } else { rank }
     }
+
+    #[inline(always)]
+    fn best_of<I: Isa>(row: &[Unaligned<P>]) -> P {
+        if MAX { Combine::<Max, P, P>::row::<I>(row) } else { Combine::<Min, P, P>::row::<I>(row) }
+    }
+
+    /// Finds the best value, and then looks for it.
+    #[inline(always)]
+    fn in_two_passes<I: Isa>(row: &[Unaligned<P>]) -> (usize, P) {
+        let best = Self::best_of::<I>(row);
+        (if best.is_nan() { find::<I, P>(row, P::is_nan) } else { find::<I, P>(row, |value| value == best) }, best)
+    }
+
+    /// Each lane remembers where it saw its best. `None` if there may be a NaN, which this would overlook.
+    #[inline(always)]
+    fn in_one_pass<I: Isa>(row: &[Unaligned<P>]) -> Option<(usize, P)> {
+        let (mut best, mut starts, mut sums) =
+            (P::load::<I, LANES>(row.first_chunk()?), [0u32; LANES], [P::ZERO; LANES]);
+        // The last chunk reaches back over its neighbour.
+        for start in (0..row.len()).step_by(LANES).map(|start| start.min(row.len() - LANES)) {
+            let values = P::load::<I, LANES>(row[start..].first_chunk()?);
+            for lane in 0..LANES {
+                let (value, held) = (values[lane], best[lane]);
+                let wins = if MAX { value > held } else { value < held };
+                best[lane] = if wins { value } else { held };
+                starts[lane] = if wins { start as u32 } else { starts[lane] };
+                sums[lane] = sums[lane].add(value);
+            }
+        }
+        let (best, starts, sums) = std::hint::black_box((best, starts, sums));
+        if sums.iter().fold(false, |found, sum| found | sum.is_nan()) {
+            return None;
+        }
+        let (winner, mut first) = (Self::best_of::<I>(&map_lanes(best, Unaligned(P::ZERO), Unaligned)), u32::MAX);
+        for lane in 0..LANES {
+            first = first.min(if best[lane] == winner { starts[lane] + lane as u32 } else { u32::MAX });
+        }
+        Some((first as usize, winner))
+    }
 }
 
 /// The index of the first match, which must exist. Whole chunks are ruled out with vector compares.
@@ -51,10 +96,6 @@ fn find<I: Isa, P: Primitive>(row: &[Unaligned<P>], matches: impl Fn(P) -> bool)
     fn skip<I: Isa, P: Primitive, const N: usize>(row: &[Unaligned<P>], matches: &impl Fn(P) -> bool) -> usize {
         let mut skipped = 0;
         for chunk in row.as_chunks::<N>().0 {
-            // The row is in cache by now, so memory is free to fetch what usually comes next.
-            for line in (0..size_of_val(chunk) / 64).map(|line| line * 64) {
-                simd::prefetch(chunk.as_ptr().wrapping_add(row.len()).wrapping_byte_add(line));
-            }
             if P::load::<I, N>(chunk).iter().fold(false, |found, &value| found | matches(value)) {
                 break;
             }
@@ -71,12 +112,16 @@ impl<P: Primitive, const MAX: bool> Folding<2> for Extreme<P, MAX> {
     type In = P;
     type State = i64;
     const POSITIONAL: bool = true;
+    const SINGLE_PASS: bool = true;
 
-    /// Two plain passes over a row that is in cache beat one that carries indices along.
     #[inline(always)]
     fn along<I: Isa>(row: &[Unaligned<P>], positions: Positions) -> [i64; 2] {
-        let best = if MAX { Combine::<Max, P, P>::row::<I>(row) } else { Combine::<Min, P, P>::row::<I>(row) };
-        let index = if best.is_nan() { find::<I, P>(row, P::is_nan) } else { find::<I, P>(row, |value| value == best) };
+        // Positions would take more room in the registers than narrow values do.
+        let found = if size_of::<P>() >= 4 && row.len() >= 8 * LANES { Self::in_one_pass::<I>(row) } else { None };
+        let (index, best) = match found {
+            Some(found) => found,
+            None => Self::in_two_passes::<I>(row),
+        };
         [positions.first + index as i64 * positions.step, Self::rank(best)]
     }
 
@@ -87,7 +132,7 @@ impl<P: Primitive, const MAX: bool> Folding<2> for Extreme<P, MAX> {
             let values = columns.row::<I>(row);
             for lane in 0..N {
                 let (value, held) = (values[lane], best[lane]);
-                let holds = (if MAX { value <= held } else { value >= held }) | held.is_nan();
+                let holds = Self::holds(held, value);
                 best[lane] = if holds { held } else { value };
                 best_row[lane] = if holds { best_row[lane] } else { row as u32 };
             }

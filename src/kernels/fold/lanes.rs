@@ -2,9 +2,14 @@
 
 use super::GROUP;
 use crate::kernels::Rows;
-use crate::kernels::element::{Element, Unaligned};
+use crate::kernels::element::{Element, Unaligned, map_lanes};
 use crate::simd::Isa;
 use std::marker::PhantomData;
+
+#[inline(always)]
+fn in_every_lane<A: Copy, const K: usize, const N: usize>(values: [A; K]) -> [[A; N]; K] {
+    map_lanes(values, [values[0]; N], |value| [value; N])
+}
 
 /// Folds one more element into each lane's running values.
 #[inline(always)]
@@ -39,18 +44,18 @@ fn halve<A: Copy, const K: usize, const N: usize>(running: &mut [[A; N]; K], hal
 #[inline(always)]
 pub fn fold_row<I: Isa, S: Element, A: Copy, const K: usize, const WIDE: usize>(
     row: &[Unaligned<S>],
-    identity: A,
+    start: [A; K],
     step: impl Fn([A; K], S::Compute) -> [A; K],
     merge: impl Fn(A, A) -> A,
 ) -> [A; K] {
-    let mut total = [identity; K];
+    let mut total = start;
     let (wide_chunks, rest) = row.as_chunks::<WIDE>();
     let (groups, rest) = rest.as_chunks::<GROUP>();
 
     if row.len() >= GROUP {
-        let mut narrow = [[identity; GROUP]; K];
+        let mut narrow = in_every_lane::<A, K, GROUP>(start);
         if !wide_chunks.is_empty() {
-            let mut wide = [[identity; WIDE]; K];
+            let mut wide = in_every_lane::<A, K, WIDE>(start);
             for chunk in wide_chunks {
                 absorb(
                     &mut wide,
@@ -135,10 +140,10 @@ impl<S: Element, const N: usize> Columns<S, N> {
     #[expect(clippy::redundant_closure, reason = "a call through a reference may not be inlined")]
     pub fn fold<I: Isa, A: Copy, const K: usize>(
         self,
-        identity: A,
+        start: [A; K],
         step: impl Fn([A; K], S::Compute, usize) -> [A; K],
     ) -> [[A; N]; K] {
-        let mut running = [[identity; N]; K];
+        let mut running = in_every_lane::<A, K, N>(start);
         for row in 0..self.rows {
             absorb(
                 &mut running,

@@ -45,7 +45,7 @@ impl<F: Float> Folding<2> for LogSumExp<F> {
             max,
             fold_row::<I, F, F, 1, 32>(
                 row,
-                F::ZERO,
+                [F::ZERO],
                 #[inline(always)]
                 |sum, x| step::<I, F>(sum, x, max),
                 F::add,
@@ -59,7 +59,7 @@ impl<F: Float> Folding<2> for LogSumExp<F> {
         [
             max,
             columns.fold::<I, F, 1>(
-                F::ZERO,
+                [F::ZERO],
                 #[inline(always)]
                 |sum, x, lane| step::<I, F>(sum, x, max[lane]),
             )[0],

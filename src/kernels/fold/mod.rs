@@ -36,13 +36,15 @@ pub struct Fold {
     pub merge: Kernel,
     /// Whether the states depend on where in the reduction each element stands.
     pub positional: bool,
+    /// Whether each element is read about once, so that a tile need not stay in the first-level cache.
+    pub single_pass: bool,
 }
 
 impl Fold {
     fn of<F: Folding<PLANES>, const PLANES: usize>(merge: Kernel) -> Self {
         debug_assert_eq!((merge.input, merge.outputs.into()), (F::State::DTYPE, PLANES));
         let (along, across) = (simd::compile::<Along<F, PLANES>, Job>(), simd::compile::<Across<F, PLANES>, Job>());
-        Self { input: F::In::STORED, along, across, merge, positional: F::POSITIONAL }
+        Self { input: F::In::STORED, along, across, merge, positional: F::POSITIONAL, single_pass: F::SINGLE_PASS }
     }
 
     pub fn state(&self) -> DType {
@@ -74,6 +76,7 @@ trait Folding<const PLANES: usize>: 'static {
     type In: Element;
     type State: Primitive;
     const POSITIONAL: bool = false;
+    const SINGLE_PASS: bool = false;
 
     fn along<I: Isa>(row: &[Unaligned<Self::In>], positions: Positions) -> [Self::State; PLANES];
     fn across<I: Isa, const N: usize>(
@@ -121,7 +124,15 @@ impl<F: Folding<PLANES>, const PLANES: usize> Across<F, PLANES> {
 impl<F: Folding<PLANES>, const PLANES: usize> Routine<Job> for Across<F, PLANES> {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &Job) {
+        // Memory delivers fastest when each row is read several cache lines at a time.
+        let goes_wide = PLANES == 1 && F::State::DTYPE == DType::F32;
         // SAFETY: the tile is at least a group wide.
-        unsafe { if job.tile.cols >= GROUP { Self::in_groups::<I, GROUP>(job) } else { Self::in_groups::<I, 1>(job) } }
+        unsafe {
+            match job.tile.cols {
+                cols if goes_wide && cols >= 16 * GROUP => Self::in_groups::<I, { 4 * GROUP }>(job),
+                GROUP.. => Self::in_groups::<I, GROUP>(job),
+                _ => Self::in_groups::<I, 1>(job),
+            }
+        }
     }
 }

@@ -52,7 +52,7 @@ impl<F: Float> Folding<4> for Moments<F> {
         let count = row.len() as f64;
         let pivot = if F::IS_DOUBLE { Combine::<Sum, F, f64>::row::<I>(row) / count } else { { row[0].0 }.convert() };
         let [sum, squares] =
-            fold_row::<I, F, f64, 2, 32>(row, 0.0, |sums, x| step::<I, F>(sums, x, pivot), |a, b| a + b);
+            fold_row::<I, F, f64, 2, 32>(row, [0.0; 2], |sums, x| step::<I, F>(sums, x, pivot), |a, b| a + b);
         [centred(squares, sum, sum / count), count, pivot, sum / count]
     }
 
@@ -64,7 +64,8 @@ impl<F: Float> Folding<4> for Moments<F> {
         } else {
             map_lanes(columns.row::<I>(0), 0.0, F::convert)
         };
-        let [sums, mut squares] = columns.fold::<I, f64, 2>(0.0, |sums, x, lane| step::<I, F>(sums, x, pivots[lane]));
+        let [sums, mut squares] =
+            columns.fold::<I, f64, 2>([0.0; 2], |sums, x, lane| step::<I, F>(sums, x, pivots[lane]));
         let offsets = map_lanes(sums, 0.0, |sum| sum / count);
         for lane in 0..N {
             squares[lane] = centred(squares[lane], sums[lane], offsets[lane]);

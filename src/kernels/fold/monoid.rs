@@ -46,12 +46,20 @@ fn fold<M: Monoid, S: Element, P: Primitive>() -> Fold {
 }
 
 pub(super) trait Monoid: 'static {
+    /// Whether `combine` picks one operand, and takes extra steps so that a NaN wins.
+    const PICKS: bool = false;
+
     fn identity<P: Primitive>() -> P;
     fn combine<I: Isa, P: Primitive>(a: P, b: P) -> P;
+
+    /// For a monoid that picks: whether `a` wins, if neither is NaN.
+    fn prefers<P: Primitive>(_a: P, _b: P) -> bool {
+        false
+    }
 }
 
 macro_rules! monoids {
-    ($($name:ident = $identity:ident, |$a:ident, $b:ident| $body:expr;)+) => {$(
+    ($($name:ident = $identity:ident, |$a:ident, $b:ident| $body:expr $(, prefers $prefers:expr)?;)+) => {$(
         pub(super) struct $name;
 
         impl Monoid for $name {
@@ -65,6 +73,15 @@ macro_rules! monoids {
                 let ($a, $b) = (Lane::<P, I>::new(a), Lane::<P, I>::new(b));
                 $body.0
             }
+
+            $(
+                const PICKS: bool = true;
+
+                #[inline(always)]
+                fn prefers<P: Primitive>($a: P, $b: P) -> bool {
+                    $prefers
+                }
+            )?
         }
     )+};
 }
@@ -72,28 +89,83 @@ macro_rules! monoids {
 monoids! {
     Sum = ZERO, |a, b| a + b;
     Product = ONE, |a, b| a * b;
-    Max = LOWEST, |a, b| a.max(b);
-    Min = HIGHEST, |a, b| a.min(b);
+    Max = LOWEST, |a, b| a.max(b), prefers a > b;
+    Min = HIGHEST, |a, b| a.min(b), prefers a < b;
 }
+
+/// Folding in blocks of a row, and bands of rows, keeps every chain of roundings short.
+const BLOCK: usize = 4096;
+const BAND: usize = 16;
 
 /// Combines elements stored as `S`, in `P`.
 pub(super) struct Combine<M, S, P>(PhantomData<(M, S, P)>);
 
 impl<M: Monoid, S: Element, P: Primitive> Combine<M, S, P> {
+    const WATCHES_NAN: bool = M::PICKS && P::IS_FLOAT;
+
+    #[inline(always)]
+    fn step<I: Isa>([total]: [P; 1], element: S::Compute) -> [P; 1] {
+        [M::combine::<I, P>(total, element.convert())]
+    }
+
+    /// Picks in one instruction, which may lose a NaN. The sum beside it cannot, though infinities may also
+    /// make it NaN; either way the fold is then done again with care.
+    #[inline(always)]
+    fn hasty_step([best, sum]: [P; 2], element: S::Compute) -> [P; 2] {
+        let element = element.convert();
+        [if M::prefers(best, element) { best } else { element }, sum.add(element)]
+    }
+
+    #[inline(always)]
+    fn fold_block<I: Isa, const K: usize>(
+        block: &[Unaligned<S>],
+        start: [P; K],
+        step: impl Fn([P; K], S::Compute) -> [P; K],
+    ) -> [P; K] {
+        if size_of::<P>() == 8 {
+            fold_row::<I, S, P, K, 32>(block, start, step, M::combine::<I, P>)
+        } else {
+            fold_row::<I, S, P, K, 64>(block, start, step, M::combine::<I, P>)
+        }
+    }
+
+    #[inline(always)]
+    fn block<I: Isa>(block: &[Unaligned<S>]) -> P {
+        if Self::WATCHES_NAN {
+            let [best, sum] = Self::fold_block::<I, 2>(block, [M::identity(), P::ZERO], Self::hasty_step);
+            if !sum.is_nan() {
+                return best;
+            }
+        }
+        Self::fold_block::<I, 1>(block, [M::identity()], Self::step::<I>)[0]
+    }
+
     #[inline(always)]
     pub(super) fn row<I: Isa>(row: &[Unaligned<S>]) -> P {
-        let step = |[total]: [P; 1], element: S::Compute| [M::combine::<I, P>(total, element.convert())];
-        if size_of::<P>() == 8 {
-            fold_row::<I, S, P, 1, 32>(row, M::identity(), step, M::combine::<I, P>)[0]
-        } else {
-            fold_row::<I, S, P, 1, 64>(row, M::identity(), step, M::combine::<I, P>)[0]
+        let mut total = M::identity();
+        for block in row.chunks(BLOCK) {
+            total = M::combine::<I, P>(total, Self::block::<I>(block));
         }
+        total
+    }
+
+    #[inline(always)]
+    fn band<I: Isa, const N: usize>(band: Columns<S, N>) -> [P; N] {
+        if Self::WATCHES_NAN {
+            let [best, sums] =
+                band.fold::<I, P, 2>([M::identity(), P::ZERO], |state, element, _| Self::hasty_step(state, element));
+            if !sums.iter().fold(false, |found, sum| found | sum.is_nan()) {
+                return best;
+            }
+        }
+        band.fold::<I, P, 1>([M::identity()], |state, element, _| Self::step::<I>(state, element))[0]
     }
 }
 
 impl<M: Monoid, S: Element, P: Primitive> Folding<1> for Combine<M, S, P> {
     type In = S;
     type State = P;
+    const SINGLE_PASS: bool = true;
 
     #[inline(always)]
     fn along<I: Isa>(row: &[Unaligned<S>], _: Positions) -> [P; 1] {
@@ -102,12 +174,9 @@ impl<M: Monoid, S: Element, P: Primitive> Folding<1> for Combine<M, S, P> {
 
     #[inline(always)]
     fn across<I: Isa, const N: usize>(columns: Columns<S, N>, _: Positions) -> [[P; N]; 1] {
-        // Folding in bands keeps every chain of roundings short.
-        const BAND: usize = 16;
-        let step = |[total]: [P; 1], element: S::Compute, _| [M::combine::<I, P>(total, element.convert())];
-        let [mut totals] = columns.band(0, BAND).fold::<I, P, 1>(M::identity(), step);
-        for first in (BAND..columns.rows()).step_by(BAND) {
-            let [band] = columns.band(first, BAND).fold::<I, P, 1>(M::identity(), step);
+        let mut totals = [M::identity(); N];
+        for first in (0..columns.rows()).step_by(BAND) {
+            let band = Self::band::<I, N>(columns.band(first, BAND));
             for lane in 0..N {
                 totals[lane] = M::combine::<I, P>(totals[lane], band[lane]);
             }

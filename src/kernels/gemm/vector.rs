@@ -77,20 +77,38 @@ pub(super) struct CombineRows<P>(PhantomData<P>);
 impl<P: Primitive> CombineRows<P> {
     #[inline(always)]
     fn add<I: Isa, const N: usize>(sums: &mut [P], weights: [P; N], rows: [&[Unaligned<P>]; N]) {
-        assert!(rows.iter().all(|row| row.len() == sums.len()));
-        for (col, sum) in sums.iter_mut().enumerate() {
+        let done = Self::add_chunks::<I, N, 32>(sums, 0, weights, rows);
+        let done = Self::add_chunks::<I, N, 8>(sums, done, weights, rows);
+        Self::add_chunks::<I, N, 1>(sums, done, weights, rows);
+    }
+
+    /// Takes whole chunks of columns from `first`, and returns where they end.
+    #[inline(always)]
+    fn add_chunks<I: Isa, const N: usize, const WIDTH: usize>(
+        sums: &mut [P],
+        mut first: usize,
+        weights: [P; N],
+        rows: [&[Unaligned<P>]; N],
+    ) -> usize {
+        for chunk in sums[first..].as_chunks_mut::<WIDTH>().0 {
+            let mut totals = *chunk;
             for row in 0..N {
-                // SAFETY: every row is as long as `sums`.
-                *sum = mul_add::<I, P>(weights[row], unsafe { rows[row].get_unchecked(col) }.0, *sum);
+                let values = P::load::<I, WIDTH>(rows[row][first..].first_chunk().expect("rows are as long as sums"));
+                for lane in 0..WIDTH {
+                    totals[lane] = mul_add::<I, P>(weights[row], values[lane], totals[lane]);
+                }
             }
+            *chunk = totals;
+            first += WIDTH;
         }
+        first
     }
 }
 
 impl<P: Primitive> Routine<MatVec> for CombineRows<P> {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &MatVec) {
-        const AT_ONCE: usize = 4;
+        const AT_ONCE: usize = 8;
         // SAFETY: the vector has a weight for each row, and there is a sum for each column.
         let (vector, sums) = unsafe { job.vectors::<P>(job.tile.rows, job.tile.cols) };
         // SAFETY: called with the index of a weight.

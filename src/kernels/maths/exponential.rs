@@ -72,11 +72,11 @@ impl<F: Float, I: Isa> Lane<F, I> {
         r.exp_near_zero() * (a * 0.5) * b
     }
 
-    /// `e^x` for `|x| ≤ 80`, where neither clamping nor two factors are needed.
+    /// `e^x` for `|x| ≤ 80`, where the power of two can simply be added to the exponent.
     #[inline(always)]
-    pub(super) fn exp_moderate(self) -> Self {
-        let (r, rounded) = self.reduce_by_ln2(F::BIAS);
-        r.exp_near_zero() * Self::new(rounded.0.low_bits_as_exponent(0))
+    pub fn exp_moderate(self) -> Self {
+        let (r, rounded) = self.reduce_by_ln2(0);
+        Self::new(r.exp_near_zero().0.add_bits(rounded.0.low_bits_as_exponent(0)))
     }
 
     #[inline(always)]

@@ -4,17 +4,24 @@ use super::coefficients::TANH;
 use crate::array::Float;
 use crate::kernels::{Lane, select};
 use crate::simd::Isa;
-use std::f64::consts::LN_2;
+use std::f64::consts::{LN_2, LOG2_E};
 
 /// Beyond this, adding 1 changes no float; up to it, squaring overflows none.
 const HUGE: f64 = 1e17;
 
 impl<F: Float, I: Isa> Lane<F, I> {
+    /// The addition formula, for `|x| = n·ln(2)/2 + r`. With `r` hardly ever negative, nothing cancels.
     #[inline(always)]
     pub fn tanh(self) -> Self {
-        let size = self.abs().at_most(20.0);
-        let far = 1.0 - 2.0 / ((size + size).exp_moderate() + 1.0);
-        select(size < 0.75, size.odd_series(TANH.of::<F>()), far).copysign(self)
+        let (size, rounder) = (self.abs().at_most(20.0), Self::ROUNDER + f64::from(F::BIAS));
+        let rounded = size.mul_add(2.0 * LOG2_E, -0.49) + rounder;
+        let rest = (rounded - rounder).mul_add(-0.5 * LN_2, size).odd_series(TANH.of::<F>());
+        let power = Self::new(rounded.0.low_bits_as_exponent(0));
+        let (below, above) = (power - 1.0, power + 1.0);
+        // Near 1, the distance from 1 loses less to rounding.
+        let far = size > 0.75;
+        let quotient = select(far, (rest + rest) - 2.0, rest.mul_add(above, below)) / rest.mul_add(below, above);
+        select(far, quotient + 1.0, quotient).copysign(self)
     }
 
     #[inline(always)]

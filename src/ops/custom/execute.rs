@@ -37,16 +37,14 @@ pub(super) fn check_inputs(op: &Op, request: &Request) -> Result {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn check_dtype((side, index): (&str, usize), operand: &Operand, dtype: DType, first: impl Fn() -> DType) -> Result {
+    if operand.dtypes.contains(dtype) && (!operand.like_first || dtype == first()) {
+        return Ok(());
+    }
     let name = operand.name;
     operand.dtypes.check(format_args!("{side} {index} ({name})"), dtype)?;
-    if operand.like_first && dtype != first() {
-        return Err(
-            error!("{side} {index} ({name}) has dtype {dtype}; it must be {}, as input 0 is", first()).in_signature()
-        );
-    }
-    Ok(())
+    Err(error!("{side} {index} ({name}) has dtype {dtype}; it must be {}, as input 0 is", first()).in_signature())
 }
 
 /// Checks the caller's outputs against the planned ones, and runs.

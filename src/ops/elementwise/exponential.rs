@@ -10,7 +10,7 @@ formulas! {
     REVERSE_POWER: numbers, Scalar = |x, y| y.pow(x);
     POWER_DERIVATIVE: numbers, Scalar = |x, y| y * x.pow(y - 1.0);
 
-    EXP: reals, Polynomial = |x| x.exp();
+    EXP: reals, Polynomial = |x| x.exp(), within 80.0 => |x| x.exp_moderate();
     EXPM1: reals, Polynomial = |x| x.exp_m1();
     LOG: reals, Polynomial = |x| x.ln();
     LOG1P: reals, Polynomial = |x| x.ln_1p();

@@ -30,7 +30,7 @@ use Family::*;
 impl Family {
     pub(super) const COUNT: usize = SummaryStats as usize + 1;
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_dtypes(self, x: DType, y: Option<DType>, z: DType) -> Result {
         let results = match self {
             Broadcast | Pairwise | Scalar | TransformSame | TransformAny | ReduceSame => DTypes::VALUES,

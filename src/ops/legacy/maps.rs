@@ -2,10 +2,11 @@
 
 use super::table::Action;
 use super::{Family, Invocation};
-use crate::array::{Axes, View, ViewMut, broadcast_dims, common_dims};
+use crate::array::{Axes, DType, Flat, FlatMut, View, ViewMut, broadcast_dims, common_dims};
 use crate::engine;
 use crate::error::Result;
-use crate::kernels::Params;
+use crate::kernels::formula::Formula;
+use crate::kernels::{Kernel, Params};
 
 impl Invocation<'_> {
     /// Checks the dtypes, and says whether there is anything to do.
@@ -15,18 +16,33 @@ impl Invocation<'_> {
         Ok(!x.is_empty() && y.is_none_or(|y| !y.is_empty()))
     }
 
+    #[inline(always)]
+    fn bind(&self, formula: &Formula, x: DType, last: DType, z: DType) -> Result<(Kernel, Params)> {
+        let kernel = (formula.kernel)(x.promote(if self.family == Family::TransformFloat { z } else { last }));
+        let params = match formula.params {
+            [] => Params::NONE,
+            names => Params::new(&kernel, self.params(names, x, z)?),
+        };
+        Ok((kernel, params))
+    }
+
     /// Runs on inputs that broadcast to `z`.
     #[inline]
     fn map(&self, inputs: &[&View], z: &ViewMut) -> Result {
         let (x, last) = (inputs[0], inputs[inputs.len() - 1]);
         let Action::Map(formula) = &self.row.action else { return engine::copy(last, z) };
-        let kernel =
-            (formula.kernel)(x.dtype.promote(if self.family == Family::TransformFloat { z.dtype } else { last.dtype }));
-        let params = match formula.params {
-            [] => Params::NONE,
-            names => Params::new(&kernel, self.params(names, x.dtype, z.dtype)?),
-        };
+        let (kernel, params) = self.bind(formula, x.dtype, last.dtype, z.dtype)?;
         engine::map(&kernel, &params, inputs, &[z])
+    }
+
+    /// Pairs elements by position. `None`, with nothing done, for a call that is wrong or needs more than that.
+    #[inline(always)]
+    pub fn map_flat<const N: usize>(&self, inputs: [Flat; N], z: FlatMut) -> Option<Result> {
+        let Action::Map(formula) = &self.row.action else { return None };
+        let (x, last) = (inputs[0].dtype(), inputs[N - 1].dtype());
+        self.family.check_dtypes(x, (N > 1).then_some(last), z.dtype()).ok().filter(|()| inputs[0].len() == z.len())?;
+        let (kernel, params) = self.bind(formula, x, last, z.dtype()).ok()?;
+        engine::map_flat(&kernel, &params, &inputs, z)
     }
 
     /// Pairs elements by their c-order position, whatever the shapes. A `y` of one element is repeated.

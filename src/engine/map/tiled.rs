@@ -1,141 +1,26 @@
-//! Elementwise loops, with broadcasting.
+//! Operands of any layouts and dtypes, a tile at a time.
 
-use super::copy::isolating;
-use super::nest::{Axis, Nest, Pieces, SHORT, place};
-use super::pool::{self, Shared};
-use super::port::{Blocks, LONG_ROW, Port, Stage};
-use super::tune;
-use crate::array::{DType, View, ViewMut, overlap};
+use super::{MAX_OPERANDS, Step};
+use crate::array::{View, ViewMut};
+use crate::engine::nest::{Axis, Nest, Pieces, SHORT, place};
+use crate::engine::pool::{self, Shared};
+use crate::engine::port::{Blocks, LONG_ROW, Port, Stage};
 use crate::error::Result;
-use crate::kernels::map::Chunk;
-use crate::kernels::{Cost, Kernel, LANES, Params, Rows, Strided, Tile, moves};
+use crate::kernels::{LANES, Rows, Strided, Tile, moves};
 use crate::simd;
 use smallvec::SmallVec;
 use std::ops::Range;
-
-const MAX_OPERANDS: usize = 8;
 
 /// Elements in a tile that needs no staging: enough to hide the bookkeeping.
 const DIRECT_TILE: usize = 1 << 14;
 /// Bytes in a staged operand's tile, so that all of them stay in the first-level cache.
 const STAGED_BYTES: usize = 8 << 10;
+/// Bytes in a tile that is transposed on the way, and in each of its rows.
+const CROSSED_BYTES: usize = 64 << 10;
+const CROSSED_ROW_BYTES: usize = 512;
 
-/// Ordinary stores would first read an output this large into the cache, only to evict it unused.
-const STREAM_BYTES: usize = 12 << 20;
-
-/// Applies `kernel` to the inputs, broadcast to the shape that all the outputs have.
-///
-/// Operands convert to and from the kernel's dtypes. An output may be an input.
-#[inline]
-pub fn map(kernel: &Kernel, params: &Params, inputs: &[&View], outputs: &[&ViewMut]) -> Result {
-    assert!(inputs.len() == usize::from(kernel.inputs) && outputs.len() == usize::from(kernel.outputs));
-    apply(Step::Compute(kernel, params), inputs, outputs)
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Step<'a> {
-    Compute(&'a Kernel, &'a Params),
-    Copy(DType),
-}
-
-impl Step<'_> {
-    #[inline]
-    fn dtypes(self) -> (DType, DType) {
-        match self {
-            Self::Compute(kernel, _) => (kernel.input, kernel.output),
-            Self::Copy(dtype) => (dtype, dtype),
-        }
-    }
-
-    /// A rough time for `len` elements on one thread.
-    #[inline]
-    fn nanos(self, len: usize) -> usize {
-        let (input, output) = self.dtypes();
-        let (cost, inputs) = match self {
-            Self::Compute(kernel, _) => (kernel.cost, usize::from(kernel.inputs)),
-            Self::Copy(_) => (Cost::Trivial, 1),
-        };
-        let arithmetic = (len / 64).saturating_mul(cost as usize * input.size().max(2));
-        arithmetic.max(pool::memory_nanos(len * (inputs * input.size() + output.size())))
-    }
-}
-
-pub(super) fn apply(step: Step, inputs: &[&View], outputs: &[&ViewMut]) -> Result {
-    let first = outputs[0];
-    assert!(inputs.len() + outputs.len() <= MAX_OPERANDS);
-    for (index, output) in outputs.iter().enumerate().skip(1) {
-        assert!(output.has_dims(first.dims()));
-        let clash = outputs[..index].iter().any(|earlier| overlap::may_overlap(earlier.as_input(), output.as_input()));
-        ensure!(!clash, "output {index} overlaps an earlier output");
-    }
-    let mut in_place = false;
-    for (input, output) in inputs.iter().flat_map(|input| outputs.iter().map(move |output| (input, output.as_input())))
-    {
-        if overlap::may_overlap(input, output) {
-            in_place = true;
-            if !overlap::coincide(input, output) {
-                let at_risk = |view: &View| std::ptr::eq(view.data(), input.data());
-                return isolating(inputs, at_risk, |inputs| apply(step, inputs, outputs));
-            }
-        }
-    }
-    let streams = !in_place && first.len() * first.dtype.size() >= STREAM_BYTES;
-    if is_flat(step, inputs, outputs) {
-        run_flat(step, inputs, outputs, streams)
-    } else {
-        run_tiled(step, inputs, outputs, streams)
-    }
-}
-
-/// Whether every operand is in the kernel's dtype and one dense layout, scalar inputs aside.
-#[inline]
-fn is_flat(step: Step, inputs: &[&View], outputs: &[&ViewMut]) -> bool {
-    let (first, (input_dtype, output_dtype)) = (outputs[0], step.dtypes());
-    let is_scalar = |view: &View| matches!(step, Step::Compute(..)) && view.len() == 1 && view.rank() <= first.rank();
-    first.is_dense()
-        && inputs.iter().all(|view| view.dtype == input_dtype && (view.matches(first) || is_scalar(view)))
-        && outputs.iter().all(|view| view.dtype == output_dtype && view.matches(first))
-}
-
-/// The commonest case, with no planning and no scratch memory.
-#[inline]
-fn run_flat(step: Step, inputs: &[&View], outputs: &[&ViewMut], streams: bool) -> Result {
-    let (len, (input_dtype, output_dtype)) = (outputs[0].len(), step.dtypes());
-    // Threads part at multiples of a chunk, which spares them ragged ends and shared cache lines.
-    pool::for_each(len.div_ceil(LONG_ROW), step.nanos(len), |units| {
-        let (start, end) = (units.start * LONG_ROW, len.min(units.end * LONG_ROW));
-        let (mut rows, mut chunks) = ([Rows::NONE; MAX_OPERANDS], [const { Chunk::UNINIT }; MAX_OPERANDS]);
-        let (from, to) = rows[..inputs.len() + outputs.len()].split_at_mut(inputs.len());
-        for ((from, input), chunk) in from.iter_mut().zip(inputs).zip(&mut chunks) {
-            *from = Rows::new(input.data().wrapping_add(start * input_dtype.size()), 0);
-            if input.len() < len {
-                *from = Rows { repeats: true, ..Rows::new(chunk.start(), 0) };
-                let (size, value) = (input_dtype.size(), Strided { start: input.data(), row_stride: 0, col_stride: 0 });
-                // SAFETY: the input has one element, and the chunk has room for `LANES`.
-                unsafe { moves::copy(value, from.strided(size), Tile::row(LANES), size) };
-            }
-        }
-        for (to, output) in to.iter_mut().zip(outputs) {
-            *to = Rows { streams, ..Rows::new(output.data().wrapping_add(start * output_dtype.size()), 0) };
-        }
-        // SAFETY: the operands are dense and alike, and an output that overlaps an input coincides with it.
-        unsafe {
-            match step {
-                Step::Compute(kernel, params) => kernel.run(from, to, Tile::row(end - start), params),
-                Step::Copy(dtype) if streams => {
-                    moves::stream(from[0].strided(1), to[0].strided(1), Tile::row((end - start) * dtype.size()))
-                }
-                Step::Copy(dtype) => to[0].start.copy_from(from[0].start, (end - start) * dtype.size()),
-            }
-        }
-        if streams {
-            simd::finish_streaming();
-        }
-        Ok(())
-    })
-}
-
-fn run_tiled(step: Step, inputs: &[&View], outputs: &[&ViewMut], streams: bool) -> Result {
+/// An input that overlaps an output must coincide with it.
+pub(super) fn run(step: Step, inputs: &[&View], outputs: &[&ViewMut], streams: bool) -> Result {
     let dims = outputs[0].dims();
     let mut broadcast = SmallVec::<[View; 4]>::new();
     for input in inputs {
@@ -201,13 +86,11 @@ impl<'a> Tiling<'a> {
         let size = operands.iter().map(|(_, port)| port.element_size()).max().unwrap_or(1);
         let (budget, widest) = match (staged, crossing) {
             (false, _) => (DIRECT_TILE, DIRECT_TILE),
-
             (true, None) => (STAGED_BYTES / size, STAGED_BYTES / size),
             // Both ways, a tile should span several cache lines.
-            (true, Some(_)) => (
-                tune("T_TB", 65536) / size,
-                (tune("T_TW", 512) / size).max(tune("T_TB", 65536) / size / rows.len / LANES * LANES),
-            ),
+            (true, Some(_)) => {
+                (CROSSED_BYTES / size, (CROSSED_ROW_BYTES / size).max(CROSSED_BYTES / size / rows.len / LANES * LANES))
+            }
         };
         let col_pieces = Pieces::new(cols.len, widest);
         let row_pieces = Pieces::new(rows.len, budget / col_pieces.len);
