@@ -11,6 +11,8 @@ mod ffi;
 #[forbid(unsafe_code)]
 mod ops;
 
+mod io;
+
 mod engine;
 
 mod kernels;

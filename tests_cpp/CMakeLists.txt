@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.24)
 project(ndops_tests LANGUAGES CXX)
 
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH repository)
@@ -8,9 +8,16 @@ set(NDOPS_INCLUDE_DIR "${repository}/include" CACHE PATH "The folder that holds 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+
+# An installed GoogleTest is used if there is one.
+include(FetchContent)
+FetchContent_Declare(googletest
+  GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG v1.17.0 GIT_SHALLOW ON
+  FIND_PACKAGE_ARGS NAMES GTest)
+FetchContent_MakeAvailable(googletest)
+
 add_compile_options(-Wall -Wextra -Werror)
 
-find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
 enable_testing()
 

@@ -7,7 +7,7 @@ import ml_dtypes
 import numpy as np
 import scipy  # type: ignore[import-untyped]
 import scipy.special  # type: ignore[import-untyped]
-from threadpoolctl import threadpool_info  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_info
 
 from benches.arrays import Array, is_half
 from benches.peers import Form, Forms, Settings, require_threads

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 from onnx import NodeProto, TensorProto, helper, numpy_helper
-from onnxruntime.capi import onnxruntime_pybind11_state as errors  # type: ignore[import-untyped]
+from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings

@@ -20,7 +20,7 @@ class PyTorch:
         self._inference_mode.__enter__()
 
     def describe(self) -> str:
-        blas = ", MKL" if torch.backends.mkl.is_available() else ""  # type: ignore[no-untyped-call]
+        blas = ", MKL" if torch.backends.mkl.is_available() else ""
         return f"{torch.__version__} ({torch.backends.cpu.get_cpu_capability()} kernels{blas})"
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:

@@ -4,6 +4,8 @@
 //! The primitives are safe to call with any views: an input that an output would clobber is copied first.
 
 mod copy;
+pub mod draw;
+pub mod gather;
 mod lines;
 mod map;
 mod matmul;
@@ -11,6 +13,7 @@ mod nest;
 pub mod pool;
 mod port;
 mod reduce;
+pub mod sort;
 
 pub use copy::{copy, fill, isolating, read_as, to_vec, write_as};
 pub use lines::{MAX_LINE, map_lines};

@@ -25,9 +25,29 @@ mod custom_op;
 
 mod plan;
 
+mod array;
+
+mod user_op;
+
 mod random;
 
+mod sort;
+
+mod array_utility;
+
+mod numpy;
+
+mod memory;
+
+mod text;
+
+mod constant;
+
 mod environment;
+
+mod device;
+
+mod unsupported;
 
 mod operands;
 

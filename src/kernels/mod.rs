@@ -10,7 +10,9 @@ mod lane;
 pub mod map;
 mod maths;
 pub mod moves;
+pub mod random;
 pub mod softmax;
+pub mod sort;
 mod tile;
 
 pub use condition::CONDITION_MODES;

@@ -5,50 +5,36 @@
 pub mod custom;
 pub mod legacy;
 
+mod convolution;
+mod creation;
 mod elementwise;
+mod indexing;
 mod linalg;
 mod nn;
 mod optimisers;
+pub mod ordering;
+pub mod random;
 mod reduce;
 mod sets;
 mod shape;
 mod text;
+pub mod utilities;
 
-/// Every op that is called by hash.
-const CUSTOM_OPS: &[&[custom::Op]] = &[
-    elementwise::arithmetic::OPS,
-    elementwise::comparison::OPS,
-    elementwise::conversion::OPS,
-    elementwise::division::OPS,
-    elementwise::exponential::OPS,
-    elementwise::special::OPS,
-    elementwise::trigonometry::OPS,
-    linalg::matmul::OPS,
-    nn::softmax::OPS,
-    optimisers::adam::OPS,
-    reduce::position::OPS,
-    reduce::statistics::OPS,
-    reduce::totals::OPS,
-    sets::unique::OPS,
-    shape::concat::OPS,
-    shape::permute::OPS,
-    text::split::OPS,
+/// Every op that is called by hash, by family and file.
+const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
+    convolution::OPS,
+    creation::OPS,
+    elementwise::OPS,
+    indexing::OPS,
+    linalg::OPS,
+    nn::OPS,
+    optimisers::OPS,
+    ordering::OPS,
+    reduce::OPS,
+    sets::OPS,
+    shape::OPS,
+    text::OPS,
 ];
 
-/// Every op that is called by family and number.
-const LEGACY_OPS: &[&[legacy::Row]] = &[
-    elementwise::activation::LEGACY,
-    elementwise::arithmetic::LEGACY,
-    elementwise::comparison::LEGACY,
-    elementwise::conversion::LEGACY,
-    elementwise::division::LEGACY,
-    elementwise::exponential::LEGACY,
-    elementwise::selection::LEGACY,
-    elementwise::special::LEGACY,
-    elementwise::trigonometry::LEGACY,
-    reduce::distance::LEGACY,
-    reduce::position::LEGACY,
-    reduce::statistics::LEGACY,
-    reduce::totals::LEGACY,
-    reduce::truth::LEGACY,
-];
+/// Every op that is called by number.
+const LEGACY_OPS: &[&[&[legacy::Row]]] = &[elementwise::LEGACY, reduce::LEGACY];

@@ -3,12 +3,15 @@
 To cover a new elementwise op or reduction, add a row to its family's table. Any other op implements `model.Record`.
 """
 
-from . import binary, cast, distances, matmul, rearranging, reductions, softmax, strings, unary, unique, updaters
+import importlib
+import pkgutil
 
-_FAMILIES = (binary, unary, cast, reductions, distances, matmul, softmax, rearranging, unique, strings, updaters)
+_MODULES = {info.name: importlib.import_module(f".{info.name}", __name__) for info in pkgutil.iter_modules(__path__)}
 
 RECORDS = {
-    f"{family.__name__.rpartition('.')[2]}.{record.name}": record for family in _FAMILIES for record in family.RECORDS
+    f"{family}.{record.name}": record
+    for family, module in _MODULES.items()
+    for record in getattr(module, "RECORDS", ())
 }
 
 # One op for each path through the engine, for sweeps too slow to run on all.

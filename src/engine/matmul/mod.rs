@@ -111,7 +111,6 @@ impl Product {
     /// A rough time on one thread: the arithmetic, and reading the operands.
     fn nanos(&self, gemm: &Gemm) -> usize {
         let (m, k, n) = (self.m as f64, self.k as f64, self.n as f64);
-        ((m * k * n / 200.0 + (m * k + k * n + m * n) / 100.0)
-            * gemm.dtype.size() as f64) as usize
+        ((m * k * n / 200.0 + (m * k + k * n + m * n) / 100.0) * gemm.dtype.size() as f64) as usize
     }
 }

@@ -7,7 +7,7 @@ use once_cell::race::OnceBox;
 use std::fmt::Write;
 
 pub fn all() -> impl Iterator<Item = &'static Op> {
-    crate::ops::CUSTOM_OPS.iter().copied().flatten()
+    crate::ops::CUSTOM_OPS.iter().copied().flatten().copied().flatten()
 }
 
 fn names(op: &Op) -> impl Iterator<Item = &'static str> {

@@ -19,6 +19,27 @@ use crate::kernels::formula::Formula;
 use crate::kernels::{Kernel, Params};
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
 
+pub const OPS: &[&[Op]] = &[
+    arithmetic::OPS,
+    comparison::OPS,
+    conversion::OPS,
+    division::OPS,
+    exponential::OPS,
+    special::OPS,
+    trigonometry::OPS,
+];
+pub const LEGACY: &[&[super::legacy::Row]] = &[
+    activation::LEGACY,
+    arithmetic::LEGACY,
+    comparison::LEGACY,
+    conversion::LEGACY,
+    division::LEGACY,
+    exponential::LEGACY,
+    selection::LEGACY,
+    special::LEGACY,
+    trigonometry::LEGACY,
+];
+
 /// What every file of this family uses.
 mod prelude {
     pub(super) use super::Binary;

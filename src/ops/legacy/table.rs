@@ -58,21 +58,24 @@ impl Row {
     }
 }
 
+/// A `for` loop over a slice, which constants cannot yet have.
+macro_rules! for_each {
+    ($item:pat in $items:expr => $body:expr) => {{
+        let mut rest: &[_] = $items;
+        while let [$item, later @ ..] = rest {
+            $body;
+            rest = later;
+        }
+    }};
+}
+
 static TABLE: [[Option<&Row>; NUMBERS]; Family::COUNT] = {
     let mut table = [[None; NUMBERS]; Family::COUNT];
-    let mut files = LEGACY_OPS;
-    while let [file, other_files @ ..] = files {
-        let mut rows = *file;
-        while let [row, other_rows @ ..] = rows {
-            let mut numbers = row.numbers;
-            while let [(family, number), other_numbers @ ..] = numbers {
-                assert!(table[*family as usize][*number].replace(row).is_none(), "two rows claim one number");
-                numbers = other_numbers;
-            }
-            rows = other_rows;
-        }
-        files = other_files;
-    }
+    for_each!(files in LEGACY_OPS => for_each!(rows in files => for_each!(row in rows => {
+        for_each!((family, number) in row.numbers => {
+            assert!(table[*family as usize][*number].replace(row).is_none(), "two rows claim one number")
+        })
+    })));
     table
 };
 

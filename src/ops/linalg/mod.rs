@@ -1,3 +1,5 @@
 //! Linear algebra.
 
-pub mod matmul;
+mod matmul;
+
+pub const OPS: &[&[super::custom::Op]] = &[matmul::OPS];

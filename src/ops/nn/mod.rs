@@ -1,3 +1,5 @@
 //! Layers of neural networks.
 
-pub mod softmax;
+mod softmax;
+
+pub const OPS: &[&[super::custom::Op]] = &[softmax::OPS];

@@ -1,3 +1,5 @@
 //! Optimisers: each turns a gradient and its state into an update and the next state, in one pass.
 
-pub mod adam;
+mod adam;
+
+pub const OPS: &[&[super::custom::Op]] = &[adam::OPS];

@@ -1,14 +1,18 @@
 //! Reductions. Each is a formula for its terms, one of a few folds, and a formula for its result.
 
-pub mod distance;
+mod distance;
 mod operator;
-pub mod position;
+mod position;
 mod reducer;
-pub mod statistics;
+mod statistics;
 pub mod totals;
-pub mod truth;
+mod truth;
 
 pub(super) use reducer::Reducer;
+
+pub const OPS: &[&[super::custom::Op]] = &[position::OPS, statistics::OPS, totals::OPS];
+pub const LEGACY: &[&[super::legacy::Row]] =
+    &[distance::LEGACY, position::LEGACY, statistics::LEGACY, totals::LEGACY, truth::LEGACY];
 
 /// What every file of this family uses.
 mod prelude {

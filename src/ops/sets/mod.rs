@@ -1,3 +1,5 @@
 //! Arrays as sets of values.
 
-pub mod unique;
+mod unique;
+
+pub const OPS: &[&[super::custom::Op]] = &[unique::OPS];

@@ -1,4 +1,6 @@
 //! Ops that rearrange elements without changing them.
 
-pub mod concat;
-pub mod permute;
+mod concat;
+mod permute;
+
+pub const OPS: &[&[super::custom::Op]] = &[concat::OPS, permute::OPS];

@@ -1,3 +1,5 @@
 //! Ops on strings.
 
-pub mod split;
+mod split;
+
+pub const OPS: &[&[super::custom::Op]] = &[split::OPS];

@@ -1,0 +1,1 @@
+//! Filling arrays with random draws.

@@ -1,0 +1,1 @@
+//! Copying sub-arrays by index.

@@ -1,0 +1,1 @@
+//! Array functions that have an entry point each.

@@ -1,0 +1,1 @@
+//! Device functions, as a CPU build answers them.

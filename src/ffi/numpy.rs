@@ -1,0 +1,1 @@
+//! libnd4j's npy and npz functions.

@@ -1,0 +1,1 @@
+//! FlatBuffers graphs and aggregates, which are not supported.

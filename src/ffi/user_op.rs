@@ -1,0 +1,1 @@
+//! Ops registered at run time.

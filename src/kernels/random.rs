@@ -1,0 +1,1 @@
+//! libnd4j's random stream.

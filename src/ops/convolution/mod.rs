@@ -1,0 +1,3 @@
+//! Convolution and pooling.
+
+pub const OPS: &[&[super::custom::Op]] = &[];

@@ -1,0 +1,3 @@
+//! Arrays made from arguments alone.
+
+pub const OPS: &[&[super::custom::Op]] = &[];

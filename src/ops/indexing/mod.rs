@@ -1,0 +1,3 @@
+//! Selecting elements by index.
+
+pub const OPS: &[&[super::custom::Op]] = &[];

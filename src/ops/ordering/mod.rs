@@ -1,0 +1,3 @@
+//! Sorting, and questions about order.
+
+pub const OPS: &[&[super::custom::Op]] = &[];

@@ -1,0 +1,1 @@
+//! Random draws from libnd4j's generator.

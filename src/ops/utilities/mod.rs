@@ -1,0 +1,1 @@
+//! libnd4j's array functions that have an entry point each.
