@@ -1025,6 +1025,12 @@ const char *getAllOperations(void);
 const char *ndops_schema(void);
 
 /**
+ * How many ops the process has run without error, on all its threads: custom ops, plan runs, legacy ops, and
+ * functions such as sort() that compute on arrays.
+ */
+uint64_t ndops_ops_executed(void);
+
+/**
  * Plans an op for a context's inputs and arguments; null on error. Free the plan with ndops_plan_delete().
  *
  * `constant` is null, or has a flag for each input. A flagged input promises the same values in every run,

@@ -5,7 +5,7 @@ use super::error::{guard, guard_or};
 use super::operands::{Data, Operands, Slot, Slots};
 use super::pointers::{borrow, delete, into_handle, lasting_text, list};
 use crate::error::{Error, Result};
-use crate::ops::custom::{self, Arguments, Mode, Op, registry, schema};
+use crate::ops::custom::{self, Arguments, Mode, Op, registry, schema, tally};
 use crate::ops::legacy;
 use once_cell::race::OnceBox;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
@@ -218,4 +218,11 @@ pub extern "C" fn getAllOperations() -> *const c_char {
 pub extern "C" fn ndops_schema() -> *const c_char {
     static TEXT: OnceBox<CString> = OnceBox::new();
     lasting_text(&TEXT, schema::all_ops)
+}
+
+/// How many ops the process has run without error, on all its threads: custom ops, plan runs, legacy ops, and
+/// functions such as sort() that compute on arrays.
+#[unsafe(no_mangle)]
+pub extern "C" fn ndops_ops_executed() -> u64 {
+    tally::total()
 }

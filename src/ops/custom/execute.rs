@@ -2,7 +2,7 @@
 
 use super::declaration::{Role, places, required};
 use super::steps::Run;
-use super::{Arguments, Call, Input, Op, Operand, Output, Request};
+use super::{Arguments, Call, Input, Op, Operand, Output, Request, tally};
 use crate::array::{DType, Scalar, View, ViewMut, overlap};
 use crate::engine;
 use crate::error::Result;
@@ -70,11 +70,12 @@ pub(super) fn run_checked(op: &Op, planned: &[Output], call: &Call, run: &Run) -
             outputs[..index].iter().position(|earlier| overlap::may_overlap(earlier.as_input(), output.as_input()));
         ensure!(clash.is_none(), "outputs {} and {index} overlap; each needs memory of its own", clash.unwrap_or(0));
     }
-    if outputs.iter().all(|output| output.is_empty()) {
-        return Ok(());
+    if outputs.iter().any(|output| !output.is_empty()) {
+        let call = Call { outputs, ..*call };
+        if exact { run_isolated(op, &call, run) } else { run_reshaped(op, planned, &call, &[], run) }?;
     }
-    let call = Call { outputs, ..*call };
-    if exact { run_isolated(op, &call, run) } else { run_reshaped(op, planned, &call, &[], run) }
+    tally::record();
+    Ok(())
 }
 
 fn check_other_shape(index: usize, output: &ViewMut, planned: &Output, any_shape: bool) -> Result {

@@ -10,6 +10,7 @@ mod request;
 pub mod schema;
 mod steps;
 mod stored;
+pub mod tally;
 
 pub use argument::{Argument, Arguments, Source};
 pub use call::{Call, Mode};
