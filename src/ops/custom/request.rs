@@ -104,7 +104,8 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    fn scalar(&self, argument: &Argument) -> Result<Scalar> {
+    /// A number, as exactly as the caller gave it.
+    pub fn scalar(&self, argument: &Argument) -> Result<Scalar> {
         let mut found = argument.default;
         self.find(argument, |value| {
             found = Some(value);
@@ -137,6 +138,17 @@ impl<'a> Request<'a> {
         let mut list = SmallVec::new();
         self.find(argument, |value| {
             ensure!(list.len() < MAX_RANK, "{} has more than {MAX_RANK} entries, the highest rank", argument.name);
+            list.push(integer(argument, value)?);
+            Ok(())
+        })?;
+        Ok(list)
+    }
+
+    /// A list of any length. If it may come from an input, bound that input's length first.
+    pub fn list(&self, argument: &Argument) -> Result<Vec<i64>> {
+        let mut list = Vec::new();
+        self.find(argument, |value| {
+            list.try_reserve(1).map_err(|_| error!("cannot allocate {} entries of {}", list.len(), argument.name))?;
             list.push(integer(argument, value)?);
             Ok(())
         })?;

@@ -1,3 +1,5 @@
 //! Selecting elements by index.
 
-pub const OPS: &[&[super::custom::Op]] = &[];
+mod gather;
+
+pub const OPS: &[&[super::custom::Op]] = &[gather::OPS];
