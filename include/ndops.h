@@ -1065,6 +1065,99 @@ int64_t getRandomGeneratorNodeState(struct OpaqueRandomGenerator *generator);
 void setRandomGeneratorStates(struct OpaqueRandomGenerator *generator, int64_t root, int64_t node);
 
 /**
+ * Sorts all of x in place: in f order if that spaces its elements evenly, otherwise in c order.
+ * In all these functions x and y point at the elements themselves, and NaN comes last in either direction.
+ */
+void sort(void **_extra_pointers,
+          void *x,
+          const int64_t *x_shape,
+          void *_x_device,
+          const int64_t *_x_device_shape,
+          bool descending);
+
+/**
+ * Sorts each TAD of x that spans `axes`, as sort() does. The TADs follow from the axes; their tables are not read.
+ */
+void sortTad(void **_extra_pointers,
+             void *x,
+             const int64_t *x_shape,
+             void *_x_device,
+             const int64_t *_x_device_shape,
+             const int *axes,
+             int axis_count,
+             const int64_t *_tad_shape,
+             const int64_t *_tad_offsets,
+             bool descending);
+
+/**
+ * Sorts all of x in place, in c order, and moves the elements of y along with it. Equal keys keep their
+ * order. y has any dtype and shape, but as many elements as x, and must not overlap it.
+ */
+void sortByKey(void **_extra_pointers,
+               void *x,
+               const int64_t *x_shape,
+               void *_x_device,
+               const int64_t *_x_device_shape,
+               void *y,
+               const int64_t *y_shape,
+               void *_y_device,
+               const int64_t *_y_device_shape,
+               bool descending);
+
+/**
+ * As sortByKey(), but sorts y and moves x.
+ */
+void sortByValue(void **_extra_pointers,
+                 void *x,
+                 const int64_t *x_shape,
+                 void *_x_device,
+                 const int64_t *_x_device_shape,
+                 void *y,
+                 const int64_t *y_shape,
+                 void *_y_device,
+                 const int64_t *_y_device_shape,
+                 bool descending);
+
+/**
+ * As sortByKey(), within each pair of TADs that span `axes`.
+ */
+void sortTadByKey(void **_extra_pointers,
+                  void *x,
+                  const int64_t *x_shape,
+                  void *_x_device,
+                  const int64_t *_x_device_shape,
+                  void *y,
+                  const int64_t *y_shape,
+                  void *_y_device,
+                  const int64_t *_y_device_shape,
+                  const int *axes,
+                  int axis_count,
+                  bool descending);
+
+/**
+ * As sortByValue(), within each pair of TADs that span `axes`.
+ */
+void sortTadByValue(void **_extra_pointers,
+                    void *x,
+                    const int64_t *x_shape,
+                    void *_x_device,
+                    const int64_t *_x_device_shape,
+                    void *y,
+                    const int64_t *y_shape,
+                    void *_y_device,
+                    const int64_t *_y_device_shape,
+                    const int *axes,
+                    int axis_count,
+                    bool descending);
+
+/**
+ * Sorts the `length` entries of a sparse array by their coordinates. `indices` has a row of coordinates for
+ * each, and x a value. x_shape gives only the values' dtype and, by its rank, the length of a row.
+ * Entries with the same coordinates keep their order.
+ */
+void sortCooIndices(void **_extra_pointers, int64_t *indices, void *x, int64_t length, const int64_t *x_shape);
+
+/**
  * The library's version, such as "1.2.3". The library owns the text.
  */
 const char *ndops_version(void);

@@ -33,6 +33,12 @@ impl Axes {
         Ok(if bits == 0 { Self::all(rank) } else { Self(bits) })
     }
 
+    /// The axes of `dims` along which an array of shape `smaller` repeats when it is broadcast to them.
+    pub fn broadcast_along(smaller: &[usize], dims: &[usize]) -> Self {
+        let leading = dims.len() - smaller.len();
+        (0..dims.len()).filter(|&axis| axis < leading || smaller[axis - leading] != dims[axis]).collect()
+    }
+
     pub const fn contains(self, axis: usize) -> bool {
         self.0 >> axis & 1 == 1
     }
@@ -59,6 +65,12 @@ impl Axes {
     /// `dims` with these axes at length 1.
     pub fn collapse(self, dims: &[usize]) -> Dims {
         dims.iter().enumerate().map(|(axis, &len)| if self.contains(axis) { 1 } else { len }).collect()
+    }
+}
+
+impl FromIterator<usize> for Axes {
+    fn from_iter<I: IntoIterator<Item = usize>>(axes: I) -> Self {
+        Self(axes.into_iter().fold(0, |bits, axis| bits | 1 << axis))
     }
 }
 

@@ -165,6 +165,18 @@ impl<'a, Access> View<'a, Access> {
         self.derive(range.start as isize * stride, self.with_axis(axis, range.len(), stride))
     }
 
+    /// The sub-array at one position along an axis, without that axis.
+    pub fn index(&self, axis: usize, position: usize) -> Self {
+        assert!(position < self.dims()[axis]);
+        self.derive(position as isize * self.strides()[axis], self.pick((0..self.rank()).filter(|&own| own != axis)))
+    }
+
+    /// The element at a position counted in c order, as a scalar.
+    pub fn element(&self, position: usize) -> Self {
+        assert!(position < self.len());
+        self.derive(self.offset_of(position), self.pick([]))
+    }
+
     pub fn reverse(&self, axes: Axes) -> Self {
         axes.iter().fold(self.derive(0, self.layout.clone()), |view, axis| {
             let (len, stride) = (view.dims()[axis], view.strides()[axis]);

@@ -1,5 +1,6 @@
 //! One binary for every CPU: a routine is written once, compiled per instruction set, and picked at run time.
 
+pub mod keys;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;

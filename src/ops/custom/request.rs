@@ -176,6 +176,10 @@ impl Output {
         Self { dtype, dims: Some(dims), order }
     }
 
+    pub fn scalar(dtype: DType) -> Self {
+        Self::new(dtype, Dims::new(), Order::C)
+    }
+
     pub fn vector(dtype: DType, len: usize) -> Self {
         Self::new(dtype, Dims::from_slice(&[len]), Order::C)
     }

@@ -6,12 +6,12 @@ use crate::kernels::Lane;
 use crate::simd::Isa;
 
 formulas! {
-    EQUAL: numbers -> bool = |x, y| x == y;
+    pub EQUAL: numbers -> bool = |x, y| x == y;
     NOT_EQUAL: numbers -> bool = |x, y| x != y;
-    GREATER: numbers -> bool = |x, y| x > y;
+    pub GREATER: numbers -> bool = |x, y| x > y;
     GREATER_OR_EQUAL: numbers -> bool = |x, y| x >= y;
     LESS: numbers -> bool = |x, y| x < y;
-    LESS_OR_EQUAL: numbers -> bool = |x, y| x <= y;
+    pub LESS_OR_EQUAL: numbers -> bool = |x, y| x <= y;
     NEARLY_EQUAL: numbers -> bool = |x, y| if P::IS_FLOAT { x.distance(y) <= 1e-12 } else { x == y };
 
     AND: numbers -> bool = |x, y; falsehood| (x != falsehood) & (y != falsehood);

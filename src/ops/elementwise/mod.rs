@@ -25,6 +25,7 @@ pub const OPS: &[&[Op]] = &[
     conversion::OPS,
     division::OPS,
     exponential::OPS,
+    selection::OPS,
     special::OPS,
     trigonometry::OPS,
 ];

@@ -1,6 +1,11 @@
 //! Ops that pick one of their operands, or clip.
 
 use super::prelude::*;
+use crate::array::DTypes;
+use crate::engine;
+use crate::error::Result;
+use crate::kernels::Params;
+use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Outputs, Request, Source};
 
 /// Beyond this, `Stabilize` holds its product back.
 const CUTOFF: f64 = 3.79297773665;
@@ -24,6 +29,21 @@ formulas! {
     };
 }
 
+const MIN: Argument = Argument::float("min", &[Source::Float(0), Source::Input(1)]);
+const MAX: Argument = Argument::float("max", &[Source::Float(1), Source::Input(2)]);
+
+pub const OPS: &[Op] = &[Op::new("clipbyvalue", "x, raised to min and lowered to max. NaN stays.", &Clip)
+    .synonyms(&["ClipByValue"])
+    .inputs(&[
+        Operand::new("x", DTypes::NUMBERS),
+        Operand::new("min", DTypes::NUMBERS).optional(),
+        Operand::new("max", DTypes::NUMBERS).optional(),
+    ])
+    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .arguments(&[MIN, MAX])
+    .overlap_safe()
+    .listed(Listing { inputs: Some(-2), floats: -2, ..Listing::IN_PLACE })];
+
 pub const LEGACY: &[Row] = &[
     Row::map("AMaxPairwise", LARGER_MAGNITUDE, &[(Broadcast, 16), (Pairwise, 34), (Scalar, 24)]),
     Row::map("AMinPairwise", SMALLER_MAGNITUDE, &[(Broadcast, 15), (Pairwise, 35), (Scalar, 25)]),
@@ -37,3 +57,22 @@ pub const LEGACY: &[Row] = &[
     Row::map("StabilizeFP16", STABILIZE_HALF, &[(TransformStrict, 20)]),
     Row::map("SetRange", SET_RANGE, &[(TransformStrict, 25)]),
 ];
+
+struct Clip;
+
+impl Operator for Clip {
+    type Plan = ();
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
+        outputs.push(Output::like(request.input(0), request.input(0).dtype));
+        Ok(())
+    }
+
+    fn run(&self, (): &(), call: &Call) -> Result {
+        let (request, z) = (call.request(), &call.outputs[0]);
+        let (min, max) = (request.scalar(&MIN)?, request.scalar(&MAX)?);
+        ensure!(min.to::<f64>() <= max.to(), "min is {min} and max {max}; they must be numbers, and in order");
+        let kernel = (CLIP.kernel)(call.inputs.iter().take(3).fold(z.dtype, |dtype, input| dtype.promote(input.dtype)));
+        engine::map(&kernel, &Params::new(&kernel, [min, max]), &[&call.inputs[0]], &[z])
+    }
+}

@@ -1,10 +1,11 @@
-//! The matrix product.
+//! The matrix product and its gradient.
 
-use crate::array::{ArrayType, DType, DTypes, Dims, Order, View, broadcast_dims};
+use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, Order, View, ViewMut, broadcast_dims};
 use crate::engine::{self, Packed};
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::reduce::totals::SUM;
 
 const TRANSPOSE_X: Argument = Argument::flag("transpose_x", &[Source::Int(0)]);
 const TRANSPOSE_Y: Argument = Argument::flag("transpose_y", &[Source::Int(1)]);
@@ -12,16 +13,24 @@ const TRANSPOSE_Z: Argument = Argument::flag("transpose_z", &[Source::Int(2)]);
 const ALPHA: Argument = Argument::float("alpha", &[Source::Float(0)]).or(1.0);
 const BETA: Argument = Argument::float("beta", &[Source::Float(1)]).or(0.0);
 
-pub const OPS: &[Op] =
-    &[Op::new("matmul", "z = alpha * x @ y + beta * z over the last two axes; the others broadcast.", &MatMul)
+pub const OPS: &[Op] = &[
+    Op::new("matmul", "z = alpha * x @ y + beta * z over the last two axes; the others broadcast.", &MatMul)
         .synonyms(&["mMul", "mmul", "gemm", "gemv", "dot"])
         .inputs(&[Operand::new("x", DTypes::NUMBERS), Operand::new("y", DTypes::NUMBERS)])
         .outputs(&[Operand::new("z", DTypes::NUMBERS).accumulates()])
         .arguments(&[TRANSPOSE_X, TRANSPOSE_Y, TRANSPOSE_Z, ALPHA, BETA])
         .overlap_safe()
-        .listed(Listing::ANY_INTS)];
-
-struct MatMul;
+        .listed(Listing::ANY_INTS),
+    Op::new(
+        "matmul_bp",
+        "The gradients of matmul. A dz of one element stands for that value throughout.",
+        &MatMulGradient,
+    )
+    .inputs(&[Operand::new("x", DTypes::FLOATS), Operand::new("y", DTypes::FLOATS), Operand::new("dz", DTypes::FLOATS)])
+    .outputs(&[Operand::new("dx", DTypes::FLOATS), Operand::new("dy", DTypes::FLOATS)])
+    .arguments(&[TRANSPOSE_X, TRANSPOSE_Y, TRANSPOSE_Z, ALPHA])
+    .listed(Listing::ANY_INTS),
+];
 
 /// One side of the product. A vector is a row on the left and a column on the right.
 #[derive(Clone, Copy)]
@@ -43,7 +52,7 @@ impl Factor {
         })
     }
 
-    fn matrix<'a>(self, view: &View<'a>) -> View<'a> {
+    fn matrix<'a, Access: Clone>(self, view: &View<'a, Access>) -> View<'a, Access> {
         match *view.dims() {
             [len] => view.with_unit_axes(&if self.is_left { [1, len] } else { [len, 1] }),
             _ if self.transposed => view.swap_axes(view.rank() - 2, view.rank() - 1),
@@ -52,20 +61,17 @@ impl Factor {
     }
 }
 
-struct Plan {
+/// A product whose shapes agree.
+struct Product {
     left: Factor,
     right: Factor,
     /// The result's shape, with the axes that vectors drop.
     dims: Dims,
-    gemm: Gemm,
-    scaling: Scaling,
-    packed: Option<Packed>,
 }
 
-impl Operator for MatMul {
-    type Plan = Plan;
-
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
+impl Product {
+    /// The product of the first two inputs, and its result.
+    fn of(request: &Request) -> Result<(Self, Output)> {
         // A transposed result is the product of the transposes, in the other order.
         let (flips, swapped) =
             ([request.flag(&TRANSPOSE_X)?, request.flag(&TRANSPOSE_Y)?], request.flag(&TRANSPOSE_Z)?);
@@ -87,23 +93,97 @@ impl Operator for MatMul {
             a.dtype.promote(b.dtype),
             if a.order() == Order::C && b.order() == Order::C { Order::C } else { Order::F },
         );
-        outputs.push(Output::new(dtype, batch.iter().copied().chain(kept).collect(), order));
+        let result = Output::new(dtype, batch.iter().copied().chain(kept).collect(), order);
+        Ok((Self { left, right, dims: batch.into_iter().chain([m, n]).collect() }, result))
+    }
 
+    /// The left and right matrices, among arrays shaped as x and y are.
+    fn matrices<'a, Access: Clone>(&self, arrays: &[View<'a, Access>]) -> [View<'a, Access>; 2] {
+        [self.left, self.right].map(|factor| factor.matrix(&arrays[factor.input]))
+    }
+}
+
+struct MatMul;
+
+struct Plan {
+    product: Product,
+    gemm: Gemm,
+    scaling: Scaling,
+    packed: Option<Packed>,
+}
+
+impl Operator for MatMul {
+    type Plan = Plan;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
+        let (product, z) = Product::of(request)?;
         let (alpha, beta) = (request.float(&ALPHA)?, request.float(&BETA)?);
         let is_whole = |factor: f64| f64::from(factor as i32) == factor;
         let gemm =
-            Gemm::for_dtype(if dtype.is_float() || is_whole(alpha) && is_whole(beta) { dtype } else { DType::F64 });
-        let constant = request.constant(right.input).filter(|b| b.rank() == 2 && m > 1 && n > 1);
-        let packed = constant.map(|b| Packed::new(&gemm, &right.matrix(b))).transpose()?;
-        let scaling = Scaling { alpha: alpha.into(), beta: beta.into() };
-        Ok(Plan { left, right, dims: batch.into_iter().chain([m, n]).collect(), gemm, scaling, packed })
+            Gemm::for_dtype(if z.dtype.is_float() || is_whole(alpha) && is_whole(beta) { z.dtype } else { DType::F64 });
+        let packs = matches!(product.dims[..], [.., m, n] if m > 1 && n > 1);
+        let constant = request.constant(product.right.input).filter(|b| b.rank() == 2 && packs);
+        let packed = constant.map(|b| Packed::new(&gemm, &product.right.matrix(b))).transpose()?;
+        outputs.push(z);
+        Ok(Plan { product, gemm, scaling: Scaling { alpha: alpha.into(), beta: beta.into() }, packed })
     }
 
     fn run(&self, plan: &Plan, call: &Call) -> Result {
-        let (a, b) =
-            (plan.left.matrix(&call.inputs[plan.left.input]), plan.right.matrix(&call.inputs[plan.right.input]));
-        engine::write_as(&call.outputs[0], &plan.dims, |c| {
+        let [a, b] = plan.product.matrices(call.inputs);
+        engine::write_as(&call.outputs[0], &plan.product.dims, |c| {
             engine::matmul(&plan.gemm, &a, &b, plan.packed.as_ref(), c, plan.scaling)
         })
     }
+}
+
+struct MatMulGradient;
+
+impl Operator for MatMulGradient {
+    type Plan = Plan;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
+        let ((product, z), dz) = (Product::of(request)?, request.input(2));
+        ensure!(
+            dz.has_long_axes_of(z.dims()) || dz.len() == 1,
+            "dz has shape {:?}; it must be {:?}, as the product's is",
+            dz.dims(),
+            z.dims()
+        );
+        outputs.extend([0, 1].map(|input| Output::like(request.input(input), request.input(input).dtype)));
+        let scaling = Scaling { alpha: request.float(&ALPHA)?.into(), beta: 0.0.into() };
+        Ok(Plan { product, gemm: Gemm::for_dtype(z.dtype.promote(dz.dtype)), scaling, packed: None })
+    }
+
+    fn run(&self, plan: &Plan, call: &Call) -> Result {
+        let (product, dz) = (&plan.product, &call.inputs[2]);
+        let ([a, b], [da, db]) = (product.matrices(call.inputs), product.matrices(call.outputs));
+        let dc = if dz.len() == 1 { dz.element(0).broadcast(&product.dims)? } else { dz.with_unit_axes(&product.dims) };
+        plan.multiply_and_sum(&dc, &transposed(&b), &da)?;
+        if b.rank() > 2 {
+            return plan.multiply_and_sum(&transposed(&a), &dc, &db);
+        }
+        // One matrix met the whole batch, whose rows therefore make up a single, deeper product.
+        let rows = a.dims()[..a.rank() - 1].iter().product();
+        engine::read_as(&a, &[rows, b.dims()[0]], |a| {
+            engine::read_as(&dc, &[rows, b.dims()[1]], |dc| plan.multiply_and_sum(&transposed(a), dc, &db))
+        })
+    }
+}
+
+impl Plan {
+    /// `a·b`, summed over the batch axes that `total` lacks.
+    fn multiply_and_sum(&self, a: &View, b: &View, total: &ViewMut) -> Result {
+        let mut dims = broadcast_dims(&a.dims()[..a.rank() - 2], &b.dims()[..b.rank() - 2])?;
+        dims.extend_from_slice(&total.dims()[total.rank() - 2..]);
+        if let Some(total) = total.reshape(&dims) {
+            return engine::matmul(&self.gemm, a, b, None, &total, self.scaling);
+        }
+        let mut terms = Array::zeros(self.gemm.dtype, &dims, Order::C)?;
+        engine::matmul(&self.gemm, a, b, None, &terms.view_mut(), self.scaling)?;
+        SUM.run(&[&terms.view()], Axes::broadcast_along(total.dims(), &dims), &[], total)
+    }
+}
+
+fn transposed<'a>(matrices: &View<'a>) -> View<'a> {
+    matrices.swap_axes(matrices.rank() - 2, matrices.rank() - 1)
 }

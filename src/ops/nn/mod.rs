@@ -1,5 +1,7 @@
 //! Layers of neural networks.
 
+mod loss;
+mod quantisation;
 mod softmax;
 
-pub const OPS: &[&[super::custom::Op]] = &[softmax::OPS];
+pub const OPS: &[&[super::custom::Op]] = &[loss::OPS, quantisation::OPS, softmax::OPS];

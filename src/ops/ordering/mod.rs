@@ -1,3 +1,8 @@
 //! Sorting, and questions about order.
 
-pub const OPS: &[&[super::custom::Op]] = &[];
+pub mod in_place;
+mod is_max;
+mod monotony;
+mod sort;
+
+pub const OPS: &[&[super::custom::Op]] = &[is_max::OPS, monotony::OPS, sort::OPS];

@@ -1,16 +1,17 @@
 //! Reductions. Each is a formula for its terms, one of a few folds, and a formula for its result.
 
+mod by_mode;
 mod distance;
 mod operator;
-mod position;
+pub mod position;
 mod reducer;
 mod statistics;
 pub mod totals;
-mod truth;
+pub mod truth;
 
 pub(super) use reducer::Reducer;
 
-pub const OPS: &[&[super::custom::Op]] = &[position::OPS, statistics::OPS, totals::OPS];
+pub const OPS: &[&[super::custom::Op]] = &[by_mode::OPS, position::OPS, statistics::OPS, totals::OPS];
 pub const LEGACY: &[&[super::legacy::Row]] =
     &[distance::LEGACY, position::LEGACY, statistics::LEGACY, totals::LEGACY, truth::LEGACY];
 

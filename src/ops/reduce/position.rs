@@ -11,7 +11,7 @@ formulas! {
     FROM_END_IF_FOUND: longs = |position, found; count| select(found != 0.0, count - 1.0 - position, -1.0);
 }
 
-const OF_MAX: Reducer = Reducer::position(fold::position_of_max);
+pub const OF_MAX: Reducer = Reducer::position(fold::position_of_max);
 const OF_MIN: Reducer = Reducer::position(fold::position_of_min);
 const OF_MATCH: Reducer = OF_MAX.of(MEETS_CONSTANT).if_empty(Empty::Value(-1.0));
 

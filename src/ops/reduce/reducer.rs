@@ -54,11 +54,11 @@ impl Reducer {
         Self { kind: Kind::Position, ..Self::same(fold) }
     }
 
-    pub(super) const fn of(self, terms: Formula) -> Self {
+    pub const fn of(self, terms: Formula) -> Self {
         Self { terms: Some(terms), ..self }
     }
 
-    pub(super) const fn then(self, finish: Formula) -> Self {
+    pub const fn then(self, finish: Formula) -> Self {
         Self { finish: Some(finish), ..self }
     }
 

@@ -16,12 +16,12 @@ formulas! {
         x * x * x + x.ln() * x.scalar(f64::sin) / (x * (E * PI)).tanh() * (PI / x).sqrt() - (E / x).atan();
 }
 
-const SUM: Reducer = Reducer::same(fold::sum);
-const PRODUCT: Reducer = Reducer::same(fold::product).if_empty(Empty::Value(1.0));
-const MAX: Reducer = Reducer::same(fold::max).if_empty(Empty::Lowest);
-const MIN: Reducer = Reducer::same(fold::min).if_empty(Empty::Value(f64::INFINITY));
+pub const SUM: Reducer = Reducer::same(fold::sum);
+pub const PRODUCT: Reducer = Reducer::same(fold::product).if_empty(Empty::Value(1.0));
+pub const MAX: Reducer = Reducer::same(fold::max).if_empty(Empty::Lowest);
+pub const MIN: Reducer = Reducer::same(fold::min).if_empty(Empty::Value(f64::INFINITY));
 const NORM1: Reducer = Reducer::real(fold::sum).of(ABS);
-const SQUARED_NORM: Reducer = Reducer::real(fold::sum).of(SQUARE);
+pub const SQUARED_NORM: Reducer = Reducer::real(fold::sum).of(SQUARE);
 const NORM2: Reducer = SQUARED_NORM.then(ROOT);
 const NORM_MAX: Reducer = Reducer::real(fold::max).of(ABS);
 pub const LOG_SUM_EXP: Reducer =

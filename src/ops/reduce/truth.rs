@@ -7,7 +7,8 @@ use crate::ops::elementwise::comparison::{
 
 const ANY: Reducer = Reducer::tally(fold::max);
 const ALL: Reducer = Reducer::tally(fold::min).if_empty(Empty::Value(1.0));
-const COUNT: Reducer = Reducer::tally(fold::sum);
+pub const NONE: Reducer = ANY.then(IS_ZERO).if_empty(Empty::Value(1.0));
+pub const COUNT: Reducer = Reducer::tally(fold::sum);
 
 pub const LEGACY: &[Row] = &[
     Row::reduce("Any", &ANY.of(IS_NONZERO), &[(ReduceBool, 0)]),
