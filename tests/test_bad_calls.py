@@ -44,13 +44,13 @@ def altered(library, array, **fields):
     return operand
 
 
-def shared_bad_calls(library, case):
+def shared_bad_calls(library, record, case):
     """Ways to spoil any good call."""
     inputs, outputs = map(arrays_of, lay_out(case))
-    x, z = inputs[0], outputs[0]
+    x, z = next(iter(inputs), None), outputs[0]
 
     def spoiled(why, offending=(), *, x=x, z=z, call=case.call):
-        return BadCall(why, call, [x, *inputs[1:]], [z, *outputs[1:]], offending)
+        return BadCall(why, call, [x, *inputs[1:]] if inputs else [], [z, *outputs[1:]], offending)
 
     def lying(array, word, value):
         words = shape_info.encode(array)
@@ -60,9 +60,10 @@ def shared_bad_calls(library, case):
     def one_short(array):
         return altered(library, array.ravel()[:-1], shape_info=shape_info.encode(array))
 
-    if x.dtype != STRING:
+    if inputs and x.dtype != STRING:
         yield spoiled("short input buffer", [x.size - 1, x.nbytes - x.itemsize], x=one_short(x))
-        yield spoiled("string input", ["utf8", "string"], x=np.full(x.shape, "text", STRING))
+        if not record.takes_strings:
+            yield spoiled("string input", ["utf8", "string"], x=np.full(x.shape, "text", STRING))
     if z.size > 2:
         yield spoiled("short output buffer", [z.size - 1, z.nbytes - z.itemsize], z=one_short(z))
         yield spoiled("output overlaps itself", z=np.ndarray(z.shape, z.dtype, z.copy(), strides=[0] * z.ndim))
@@ -79,7 +80,8 @@ def shared_bad_calls(library, case):
         for axis in (7, -7) if case.call.axes and z.size > 1 else ():
             yield spoiled("axis out of range", [axis], call=replace(case.call, axes=[axis]))
     else:
-        yield BadCall("no inputs", case.call, [], outputs)
+        if inputs:
+            yield BadCall("no inputs", case.call, [], outputs)
         yield BadCall("no outputs", case.call, inputs, [])
         if len(outputs) > 1 and z.dtype == outputs[1].dtype:
             yield BadCall("outputs overlap", case.call, inputs, [z, z, *outputs[2:]])
@@ -93,7 +95,7 @@ def test_bad_calls(library, record, rng):
         return refusal_faults(library, record, bad) + faults(library, case)
 
     own = [(bad, next(iter(good.values()))) for bad in record.bad_calls()]
-    shared = [(bad, case) for case in good.values() for bad in shared_bad_calls(library, case)]
+    shared = [(bad, case) for case in good.values() for bad in shared_bad_calls(library, record, case)]
     assert_none(refused_then_working(bad, case) for bad, case in own + shared)
 
 

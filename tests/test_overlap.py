@@ -48,8 +48,9 @@ def in_place(library, case, layout):
 
     if len(case.data) == 2 and alike(*case.data):
         case = case.with_data([case.data[0]] * 2)
-        (x, _), (z,) = map(arrays_of, lay_out(case, (layout,)))
-        yield outcome(library, case, [x, x], [x if alike(x, z) else z], f"with one array throughout, {layout}")
+        (x, _, *parameters), (z, *others) = map(arrays_of, lay_out(case, (layout,)))
+        outputs = [x if alike(x, z) else z, *others]
+        yield outcome(library, case, [x, x, *parameters], outputs, f"with one array throughout, {layout}")
 
 
 def test_in_place(library, record, rng):

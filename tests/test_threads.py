@@ -32,7 +32,10 @@ def test_a_million_elements(library, representative, rng):
     assert_none(differences(library, case, layouts[number % 3 == 2]) for number, case in enumerate(cases))
 
 
-@pytest.mark.parametrize("name", ["matmul.matmul", "softmax.softmax", "reductions.Sum", "reductions.IndexMin"])
+@pytest.mark.parametrize(
+    "name",
+    ["matmul.matmul", "softmax.softmax", "reductions.Sum", "reductions.IndexMin", "ordering.sort", "ordering.argsort"],
+)
 def test_hard_cases(library, name, rng):
     cases = (case for case in RECORDS[name].hard_cases(rng) if sum(array.size for array in case.data) > 20_000)
     assert_none(differences(library, case, ("c",)) for case in cases)

@@ -36,7 +36,7 @@ def test_hard_cases(library, family, rng):
 def test_any_nonzero_byte_is_true(library, rng):
     def with_foreign_bytes(case):
         inputs, outputs = map(arrays_of, lay_out(case))
-        for array in inputs:
+        for array in (array for array in inputs if array.dtype == BOOL):
             array.view(np.uint8)[...] *= rng.integers(1, 256, array.shape, np.uint8)
         execute(library, case.call.prepare, inputs, outputs)
         # An op that only moves elements may keep their bytes, as in NumPy.

@@ -31,5 +31,8 @@ REPRESENTATIVES = (
     "softmax.softmax",
     "rearranging.concat",
     "rearranging.permute",
+    "indexing.gather",
+    "ordering.sort",
+    "ordering.argsort",
     "updaters.adam_updater",
 )

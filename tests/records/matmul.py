@@ -1,4 +1,4 @@
-"""The matrix product."""
+"""The matrix product and its gradient."""
 
 import itertools
 
@@ -19,7 +19,7 @@ from .dtypes import (
     promote,
 )
 from .expected import exactly, summation_ulps, within
-from .model import BadCall, Case, Record, ones, op
+from .model import BadCall, Case, Gradient, Record, ones, op
 from .values import draw, edge_rows, edges
 
 # Either side of the register tiles of each CPU level.
@@ -140,4 +140,78 @@ class Matmul(Record):
         yield BadCall("bool", op("matmul"), [truths, truths], [truths], ["bool"])
 
 
-RECORDS = [Matmul()]
+def product_gradient(x, y, dz, flags=(), alpha=1):
+    """The arrays are given as multiplied; those that `flags` name are stored transposed."""
+    flips = (*flags, 0, 0, 0)[:3]
+
+    def slopes(x, y, dz):
+        """Each is a sum of products, over the letters that it lacks. `...` is the batch."""
+        a, b = np.atleast_2d(x), y[:, None] if y.ndim == 1 else y
+        shape = (a @ b).shape
+        dc = np.broadcast_to(dz, shape) if dz.ndim == 0 else dz.reshape(shape)
+        for like, full in ((x, np.einsum("...mn,...kn->...mk", dc, b)), (y, np.einsum("...mk,...mn->...kn", a, dc))):
+            own = (1,) * full.ndim + like.shape[:-2]
+            batch = tuple(axis for axis in range(full.ndim - 2) if own[axis - full.ndim + 2] == 1)
+            yield full.sum(batch).reshape(like.shape)
+
+    def reference(*stored):
+        wide = [transposed(array, flip).astype(np.longdouble) for array, flip in zip(stored, flips, strict=True)]
+        ulps = summation_ulps(max(array.size for array in stored))
+        return [
+            within(
+                transposed(alpha * slope, flip),
+                like.dtype,
+                ulps,
+                computed_in(like.dtype),
+                transposed(alpha * size, flip),
+            )
+            for like, flip, slope, size in zip(stored, flips, slopes(*wide), slopes(*map(np.abs, wide)), strict=False)
+        ]
+
+    stored = [transposed(array, flip).copy() for array, flip in zip((x, y, dz), flips, strict=True)]
+    return Case(op("matmul_bp", i=flags, t=() if alpha == 1 else [alpha]), stored, reference)
+
+
+def gradient_operands(rng, dtype, x_shape, y_shape):
+    z_shape = (np.zeros(x_shape) @ np.zeros(y_shape)).shape
+    return [draw(rng, shape, dtype) for shape in (x_shape, y_shape, z_shape)]
+
+
+class MatmulGradient(Record):
+    name = "matmul_bp"
+    custom = ("matmul_bp",)
+    dtypes = FLOATS
+
+    def cases(self, rng, dtype, shape):
+        shape = shape or (1,)
+        for y_shape in ((*shape[:-2], shape[-1], 3), (shape[-1], 5)):
+            yield product_gradient(*gradient_operands(rng, dtype, shape, y_shape))
+
+    def samples(self, rng, dtype):
+        yield from (product_gradient(*gradient_operands(rng, dtype, *shapes)) for shapes in SHAPES)
+        x, y, dz = gradient_operands(rng, dtype, (7, 9), (9, 19))
+        yield from (product_gradient(x, y, dz, flags, -0.75) for flags in itertools.product((0, 1), repeat=3))
+        # SameDiff passes a scalar when the product is itself the loss.
+        yield product_gradient(x, y, draw(rng, (), dtype))
+
+    def edge_cases(self, rng, dtype):
+        rows = edge_rows(rng, dtype, extremes=False)
+        yield product_gradient(rows, *gradient_operands(rng, dtype, rows.shape, (rows.shape[1], 5))[1:])
+
+    def mixed_cases(self, rng):
+        x, y, dz = gradient_operands(rng, FLOAT32, (2, 7, 9), (9, 19))
+        yield product_gradient(x, y.astype(FLOAT64), dz.astype(BFLOAT16))
+
+    def gradients(self, rng):
+        for shapes, flags in itertools.product(SHAPES, ((0, 0, 0), (1, 0, 1), (0, 1, 1), (1, 1, 0))):
+            data = [transposed(rng.normal(size=shape), flip) for shape, flip in zip(shapes, flags, strict=False)]
+            yield Gradient(op("matmul", i=flags, t=[1.5]), op("matmul_bp", i=flags, t=[1.5]), data)
+
+    def bad_calls(self):
+        x, y = ones(3, 5), ones(5, 2)
+        yield BadCall("inner lengths differ", op("matmul_bp"), [x, ones(7, 2), ones(3, 2)], [x, ones(7, 2)], [7])
+        yield BadCall("dz has another shape", op("matmul_bp"), [x, y, ones(3, 7)], [x, y], [7])
+        yield BadCall("integers", op("matmul_bp"), [x.astype(INT32), y, ones(3, 2)], [x, y], ["int32"])
+
+
+RECORDS = [Matmul(), MatmulGradient()]

@@ -94,6 +94,20 @@ class BadCall:
     offending: Sequence[object] = ()
 
 
+@dataclass(frozen=True)
+class Gradient:
+    """An op and its gradient, to compare at `data`.
+
+    `backward` takes the data, then a gradient for each output of `forward`, then the parameters. It gives a gradient
+    for each array of the data.
+    """
+
+    forward: Custom
+    backward: Custom
+    data: Sequence[np.ndarray]
+    parameters: Sequence[np.ndarray] = ()
+
+
 class Record:
     """One piece of arithmetic, under all its legacy numbers and custom names."""
 
@@ -101,6 +115,8 @@ class Record:
     legacy: Sequence[tuple[str, int]] = ()
     custom: Sequence[str] = ()
     dtypes: Sequence[np.dtype] = ALL
+    # True of an op that looks only at its input's shape.
+    takes_strings = False
 
     def cases(self, rng, dtype, shape):
         """Calls through each route, on ordinary values, with a first input of about this shape."""
@@ -120,6 +136,10 @@ class Record:
 
     def hard_cases(self, rng):
         """Sizes and values that strain this op in particular."""
+        return ()
+
+    def gradients(self, rng):
+        """For a gradient op, small calls to check by finite differences."""
         return ()
 
     def bad_calls(self):

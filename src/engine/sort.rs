@@ -1,1 +1,0 @@
-//! Sorting along axes.

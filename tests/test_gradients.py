@@ -1,0 +1,48 @@
+"""Each gradient op against central differences of the op that it belongs to, in float64."""
+
+import numpy as np
+import pytest
+
+from driver import custom
+from records import RECORDS
+from records.model import Record, describe
+from running import assert_none
+
+STEP = 1e-6
+TOLERANCE = 1e-6
+
+
+def evaluate(library, call, inputs):
+    return custom.evaluate(library, call.name, inputs, call.arguments)
+
+
+def wrong_slopes(library, rng, gradient):
+    """The loss is the sum of the outputs' elements, under random weights."""
+    data = [np.array(array, np.float64) for array in gradient.data]
+    outputs = evaluate(library, gradient.forward, [*data, *gradient.parameters])
+    weights = [np.asarray(rng.normal(size=output.shape)) for output in outputs]
+    forward = gradient.forward.prepare(library, [*data, *gradient.parameters], outputs)
+
+    def loss_with(array, index, value):
+        array[index] = value
+        forward.run()
+        return sum((output * weight).sum() for output, weight in zip(outputs, weights, strict=True))
+
+    def slope(array, index):
+        value = array[index]
+        rise = loss_with(array, index, value + STEP) - loss_with(array, index, value - STEP)
+        array[index] = value
+        return rise / (2 * STEP)
+
+    found = []
+    claimed = evaluate(library, gradient.backward, [*data, *weights, *gradient.parameters])
+    for number, (array, actual) in enumerate(zip(data, claimed, strict=True)):
+        measured = np.reshape([slope(array, index) for index in np.ndindex(array.shape)], array.shape)
+        if actual.shape != array.shape or not np.allclose(actual, measured, TOLERANCE, TOLERANCE):
+            found.append(f"{gradient.backward} ({describe(data)}): input {number} has {actual}, not {measured}")
+    return found
+
+
+@pytest.mark.parametrize("name", [name for name, r in RECORDS.items() if type(r).gradients is not Record.gradients])
+def test_finite_differences(library, name, rng):
+    assert_none(wrong_slopes(library, rng, gradient) for gradient in RECORDS[name].gradients(rng))
