@@ -76,6 +76,16 @@
 typedef struct NdopsPlan NdopsPlan;
 
 /**
+ * A handle that owns some values.
+ */
+typedef struct OpaqueConstantDataBuffer OpaqueConstantDataBuffer;
+
+/**
+ * Not supported: only libnd4j's C++ classes can make one.
+ */
+typedef struct OpaqueConstantDescriptor OpaqueConstantDescriptor;
+
+/**
  * A handle to a shape info that the library keeps for the life of the process.
  */
 typedef struct OpaqueConstantShapeBuffer OpaqueConstantShapeBuffer;
@@ -94,9 +104,20 @@ typedef struct OpaqueContext OpaqueContext;
 typedef struct OpaqueDataBuffer OpaqueDataBuffer;
 
 /**
- * The two words of a random generator's state.
+ * Where a device's streams and handles would be kept.
+ */
+typedef struct OpaqueLaunchContext OpaqueLaunchContext;
+
+/**
+ * A random generator: two words, the root and the node, which fix a stream of draws. Calls that run at the same
+ * time must not advance or seed one generator.
  */
 typedef struct OpaqueRandomGenerator OpaqueRandomGenerator;
+
+/**
+ * Not supported: no function makes one.
+ */
+typedef struct OpaqueResultWrapper OpaqueResultWrapper;
 
 /**
  * The shape infos of an op's outputs.
@@ -108,6 +129,16 @@ typedef struct OpaqueShapeList OpaqueShapeList;
  * the others. The library keeps the tables for the life of the process.
  */
 typedef struct OpaqueTadPack OpaqueTadPack;
+
+/**
+ * Not supported: no function makes one.
+ */
+typedef struct OpaqueVariable OpaqueVariable;
+
+/**
+ * Not supported: no function makes one.
+ */
+typedef struct OpaqueVariablesSet OpaqueVariablesSet;
 
 #ifdef __cplusplus
 extern "C" {
@@ -821,6 +852,68 @@ void execReduce3All(void **_extra_pointers,
                     const int64_t *_y_tad_offsets);
 
 /**
+ * Fills a float z from `generator`, an OpaqueRandomGenerator, which then advances unless the call is refused.
+ * Elements take draws in memory order if all the arrays are gapless and alike, and otherwise in c order.
+ * extra_params has z's dtype. The ops, with their parameters:
+ *
+ *   0 uniform (low, high)
+ *   4 linspace (start, end, step or 0)
+ *   7 Bernoulli (chance)
+ *   13, 14 exponential (rate)
+ *   15 Poisson (mean)
+ *   16 gamma (shape, rate)
+ */
+void execRandom(void **_extra_pointers,
+                int op,
+                void *generator,
+                struct OpaqueDataBuffer *z,
+                const int64_t *z_shape,
+                const int64_t *_z_device_shape,
+                const void *extra_params);
+
+/**
+ * As execRandom(), with an input as long as z:
+ *
+ *   1 dropout, 2 inverted dropout (chance of keeping)
+ *   7 Bernoulli, with the chances in x
+ *   12 alpha dropout (chance of keeping, scale, shift, dropped value)
+ *   13 max(x, 0) / rate, 14 the exponential quantile of x (rate)
+ *   15 Poisson (mean), 16 gamma (shape, rate): the distribution function at x
+ */
+void execRandom2(void **_extra_pointers,
+                 int op,
+                 void *generator,
+                 struct OpaqueDataBuffer *x,
+                 const int64_t *x_shape,
+                 const int64_t *_x_device_shape,
+                 struct OpaqueDataBuffer *z,
+                 const int64_t *z_shape,
+                 const int64_t *_z_device_shape,
+                 const void *extra_params);
+
+/**
+ * As execRandom(), with two inputs. Pass z for an input that the op does not need.
+ *
+ *   3 y or x at each position (chance of y)
+ *   5 values from x, with the chances in y
+ *   6 normal, 10 log-normal, 11 truncated normal (mean, deviation); y may give each element's mean
+ *   8, 9 binomial (trials, chance); y may give the chance of each trial for 8, of each element for 9
+ */
+void execRandom3(void **_extra_pointers,
+                 int op,
+                 void *generator,
+                 struct OpaqueDataBuffer *x,
+                 const int64_t *x_shape,
+                 const int64_t *_x_device_shape,
+                 struct OpaqueDataBuffer *y,
+                 const int64_t *y_shape,
+                 const int64_t *_y_device_shape,
+                 struct OpaqueDataBuffer *z,
+                 const int64_t *z_shape,
+                 const int64_t *_z_device_shape,
+                 const void *extra_params);
+
+/**
  * A new, empty context. Free it with deleteGraphContext().
  */
 struct OpaqueContext *createGraphContext(int _node_id);
@@ -1050,6 +1143,17 @@ int ndops_plan_run(const struct NdopsPlan *plan, struct OpaqueContext *context);
 void ndops_plan_delete(struct NdopsPlan *plan);
 
 /**
+ * A new generator. A zero root is replaced by the time, and a zero node by a fixed value. Free it with
+ * deleteRandomGenerator().
+ */
+struct OpaqueRandomGenerator *createRandomGenerator(int64_t root, int64_t node);
+
+/**
+ * Frees a generator, which must not be a context's.
+ */
+void deleteRandomGenerator(struct OpaqueRandomGenerator *generator);
+
+/**
  * The first word of the state.
  */
 int64_t getRandomGeneratorRootState(struct OpaqueRandomGenerator *generator);
@@ -1063,6 +1167,66 @@ int64_t getRandomGeneratorNodeState(struct OpaqueRandomGenerator *generator);
  * Sets the state. A zero root is replaced by the time, and a zero node by a fixed value.
  */
 void setRandomGeneratorStates(struct OpaqueRandomGenerator *generator, int64_t root, int64_t node);
+
+/**
+ * The draw at a position of the stream, in [0, 1). The state is unchanged.
+ */
+float getRandomGeneratorRelativeFloat(struct OpaqueRandomGenerator *generator, int64_t position);
+
+/**
+ * The draw at a position of the stream, in [0, 1), with the 23 random bits of the float. The state is unchanged.
+ */
+double getRandomGeneratorRelativeDouble(struct OpaqueRandomGenerator *generator, int64_t position);
+
+/**
+ * The draw at a position of the stream, from 0 to INT_MAX. The state is unchanged.
+ */
+int getRandomGeneratorRelativeInt(struct OpaqueRandomGenerator *generator, int64_t position);
+
+/**
+ * The draw at a position of the stream, from 0 to INT64_MAX. The state is unchanged.
+ */
+int64_t getRandomGeneratorRelativeLong(struct OpaqueRandomGenerator *generator, int64_t position);
+
+/**
+ * getRandomGeneratorRelativeFloat() at position 1, after which the generator advances.
+ */
+float getRandomGeneratorNextFloat(struct OpaqueRandomGenerator *generator);
+
+/**
+ * getRandomGeneratorRelativeDouble() at position 1, after which the generator advances.
+ */
+double getRandomGeneratorNextDouble(struct OpaqueRandomGenerator *generator);
+
+/**
+ * getRandomGeneratorRelativeInt() at position 1, after which the generator advances.
+ */
+int getRandomGeneratorNextInt(struct OpaqueRandomGenerator *generator);
+
+/**
+ * getRandomGeneratorRelativeLong() at position 1, after which the generator advances.
+ */
+int64_t getRandomGeneratorNextLong(struct OpaqueRandomGenerator *generator);
+
+/**
+ * The same as createRandomGenerator(seed, seed). Free it with destroyRandom().
+ */
+void *initRandom(void **_extra_pointers, int64_t seed, int64_t _buffer_size, void *_buffer);
+
+/**
+ * The same as setRandomGeneratorStates(generator, root, 0).
+ */
+void refreshBuffer(void **_extra_pointers, int64_t root, void *generator);
+
+/**
+ * The same as setRandomGeneratorStates(generator, root, 0).
+ */
+void reSeedBuffer(void **_extra_pointers, int64_t root, void *generator);
+
+/**
+ * The same as deleteRandomGenerator().
+ */
+void destroyRandom(void *generator);
 
 /**
  * Sorts all of x in place: in f order if that spaces its elements evenly, otherwise in c order.
@@ -1156,6 +1320,316 @@ void sortTadByValue(void **_extra_pointers,
  * Entries with the same coordinates keep their order.
  */
 void sortCooIndices(void **_extra_pointers, int64_t *indices, void *x, int64_t length, const int64_t *x_shape);
+
+/**
+ * Joins `count` arrays of z's dtype along an axis, as the concat op does.
+ */
+void specialConcat(void **_extra_pointers,
+                   int axis,
+                   int count,
+                   void **data,
+                   void **shapes,
+                   void *z,
+                   const int64_t *z_shape,
+                   void **_tad_shapes,
+                   void **_tad_offsets);
+
+/**
+ * Replaces the first `length` elements of `count` gapless arrays, which share x_shape, by their mean. The mean
+ * goes to z too, unless that is null. An array may be listed twice, or be z.
+ */
+void average(void **_extra_pointers,
+             void **x,
+             const int64_t *x_shape,
+             void **_x_device,
+             const int64_t *_x_device_shape,
+             void *z,
+             const int64_t *z_shape,
+             void *_z_device,
+             const int64_t *_z_device_shape,
+             int count,
+             int64_t length,
+             bool _propagate);
+
+/**
+ * Adds the first `length` elements of `count` gapless arrays, which share x_shape, onto z's.
+ */
+void accumulate(void **_extra_pointers,
+                void **x,
+                const int64_t *x_shape,
+                void **_x_device,
+                const int64_t *_x_device_shape,
+                void *z,
+                const int64_t *z_shape,
+                void *_z_device,
+                const int64_t *_z_device_shape,
+                int count,
+                int64_t length);
+
+/**
+ * Copies TAD indices[i] of x to TAD i of z, for each i below `count`. The TAD arguments come from
+ * tadOnlyShapeInfo(). The offsets may be null, and otherwise must agree with the strides.
+ */
+void pullRows(void **_extra_pointers,
+              struct OpaqueDataBuffer *x,
+              const int64_t *x_shape,
+              const int64_t *_x_device_shape,
+              struct OpaqueDataBuffer *z,
+              const int64_t *z_shape,
+              const int64_t *_z_device_shape,
+              int64_t count,
+              const int64_t *indices,
+              const int64_t *x_tad_shape,
+              const int64_t *x_tad_offsets,
+              const int64_t *z_tad_shape,
+              const int64_t *z_tad_offsets);
+
+/**
+ * Copies TAD i of x to targets[i], for every TAD. The targets share z_shape, which need only have a TAD's length.
+ * The TAD arguments are as for pullRows().
+ */
+void tear(void **_extra_pointers,
+          struct OpaqueDataBuffer *x,
+          const int64_t *x_shape,
+          const int64_t *_x_device_shape,
+          void **targets,
+          const int64_t *z_shape,
+          const int64_t *tad_shape,
+          const int64_t *tad_offsets);
+
+/**
+ * In each of `count` arrays, swaps TAD r with TAD map[r] for r = 0, 1 and so on, except where map[r] is negative.
+ * All must have as many TADs as the map has entries. Those of a vector are its elements; for other arrays, the TAD
+ * arguments are as for pullRows().
+ */
+void shuffle(void **_extra_pointers,
+             void **x,
+             void **x_shapes,
+             void **_x_device,
+             void **_x_device_shapes,
+             void **_z,
+             void **_z_shapes,
+             void **_z_device,
+             void **_z_device_shapes,
+             int count,
+             const int *map,
+             void **tad_shapes,
+             void **tad_offsets);
+
+/**
+ * For i = 0, 1 and so on below `count`, updates TAD indices[i] of x from TAD i of y. The shape infos and offsets
+ * are those of the TADs. As x's own shape is not given, an index beyond its TADs cannot be detected.
+ * `op` is 0 for x + y, 1 x - y, 2 x * y, 3 x / y, 4 y - x, 5 y / x, or 6 y.
+ */
+void scatterUpdate(void **_extra_pointers,
+                   int op,
+                   int count,
+                   void *x,
+                   const int64_t *x_tad_shape,
+                   const int64_t *x_tad_offsets,
+                   void *_x_device,
+                   const int64_t *_x_device_tad_shape,
+                   const int64_t *_x_device_tad_offsets,
+                   const void *y,
+                   const int64_t *y_tad_shape,
+                   const int64_t *y_tad_offsets,
+                   void *_y_device,
+                   const int64_t *_y_device_tad_shape,
+                   const int64_t *_y_device_tad_offsets,
+                   const void *indices,
+                   const int64_t *indices_shape,
+                   void *_indices_device,
+                   const int64_t *_indices_device_shape);
+
+/**
+ * Converts `length` consecutive elements. The type codes are this function's own: 1 int8, 2 uint8, 3 float16,
+ * 4 int16, 5 uint16, 6 float32, 7 float64, and 8 for the threshold form of a float vector.
+ *
+ * That form is int32 words: a count, the length, the bits of a float step, a spare word, and then as many entries
+ * as counted. To encode, set the count and the step in z. The first elements whose magnitude reaches the step are
+ * listed as their index plus one, with their sign, and x loses that step from each; unused entries are 0.
+ * Decoding adds the signed steps onto z.
+ */
+void convertTypes(void **_extra_pointers, int x_type, void *x, int64_t length, int z_type, void *z);
+
+/**
+ * How many of the first `length` elements of a gapless float array have a magnitude of at least `step`; 0 on error.
+ */
+int estimateThreshold(void **_extra_pointers, const void *x, const int64_t *x_shape, int length, float step);
+
+/**
+ * Turns `count` rows of coordinates into offsets, by the strides of `shape`. An index outside its axis is an
+ * error in mode 0, wraps in mode 1, and is clipped in mode 2.
+ */
+void ravelMultiIndex(void **_extra_pointers,
+                     const int64_t *coordinates,
+                     int64_t *offsets,
+                     int64_t count,
+                     const int64_t *shape,
+                     int mode);
+
+/**
+ * The inverse of ravelMultiIndex(). Each offset must be that of an element.
+ */
+void unravelIndex(void **_extra_pointers,
+                  int64_t *coordinates,
+                  const int64_t *offsets,
+                  int64_t count,
+                  const int64_t *shape);
+
+/**
+ * Writes nine words to `statistics`. Four doubles: the minimum, maximum, mean and population standard deviation
+ * (0, -1, 0 and 1 for an empty array). Five int64 counts: of magnitudes up to 1e-5, and of positive, negative,
+ * infinite and NaN elements.
+ */
+void inspectArray(void **_extra_pointers,
+                  const void *x,
+                  const int64_t *x_shape,
+                  void *_x_device,
+                  const int64_t *_x_device_shape,
+                  void *statistics);
+
+/**
+ * Uninitialised memory, aligned to 64 bytes; null on error. Free it with freeHost().
+ */
+void *mallocHost(int64_t bytes, int _flags);
+
+/**
+ * Frees what mallocHost() returned, and returns 1.
+ */
+int freeHost(void *memory);
+
+/**
+ * Null: there is no device.
+ */
+void *mallocDevice(int64_t _bytes, int _device, int _flags);
+
+/**
+ * Does nothing, and returns 0.
+ */
+int freeDevice(void *_memory, int _device);
+
+/**
+ * Frees an array whose function names this one.
+ */
+void deleteCharArray(void *array);
+
+/**
+ * The same as deleteCharArray().
+ */
+void deleteIntArray(void *array);
+
+/**
+ * The same as deleteCharArray().
+ */
+void deleteLongArray(void *array);
+
+/**
+ * The same as deleteCharArray().
+ */
+void deletePointerArray(void *array);
+
+/**
+ * Copies bytes between places that may overlap. Returns 0, or 1 on error.
+ */
+int memcpySync(void *to, const void *from, int64_t bytes, int _flags, void *_stream);
+
+/**
+ * The same as memcpySync(): the copy is complete on return.
+ */
+int memcpyAsync(void *to, const void *from, int64_t bytes, int _flags, void *_stream);
+
+/**
+ * Sets bytes to the low byte of `value`. Returns 0, or 1 on error.
+ */
+int memsetSync(void *to, int value, int64_t bytes, int _flags, void *_stream);
+
+/**
+ * The same as memsetSync(): the bytes are set on return.
+ */
+int memsetAsync(void *to, int value, int64_t bytes, int _flags, void *_stream);
+
+/**
+ * Does nothing, and returns 0: there is no device, and so no constant memory.
+ */
+int memcpyConstantAsync(int64_t _offset, const void *_from, int64_t _bytes, int _flags, void *_stream);
+
+/**
+ * The address as a pointer.
+ */
+void *pointerForAddress(int64_t address);
+
+/**
+ * Sets an error unless all the bytes can be read. Any address is safe to try.
+ */
+void tryPointer(void *_extra, const void *start, int bytes);
+
+/**
+ * Maps the first `bytes` of an existing file, so that writes reach the file. Returns two words, the address and
+ * the file's descriptor, or null on error. Release them with munmapFile(), and do not shorten the file before.
+ */
+int64_t *mmapFile(void **_extra_pointers, const char *path, int64_t bytes);
+
+/**
+ * Unmaps all that mmapFile() mapped, closes the file and frees the two words. Accepts null.
+ */
+void munmapFile(void **_extra_pointers, int64_t *mapping, int64_t _bytes);
+
+/**
+ * A new handle to a copy of `length` bytes, which may include NULs; null on error. Free it with
+ * deleteUtf8String().
+ */
+void *createUtf8String(void **_extra_pointers, const char *text, int length);
+
+/**
+ * The length in bytes.
+ */
+int64_t getUtf8StringLength(void **_extra_pointers, void *string);
+
+/**
+ * The bytes, followed by a NUL. They last as long as the handle.
+ */
+char *getUtf8StringBuffer(void **_extra_pointers, void *string);
+
+/**
+ * Frees the handle and its bytes.
+ */
+void deleteUtf8String(void **_extra_pointers, void *string);
+
+/**
+ * A new buffer of the values, converted to `dtype`; null on error. Free it with deleteConstantDataBuffer().
+ */
+struct OpaqueConstantDataBuffer *constantBufferLong(int dtype, const int64_t *values, int count);
+
+/**
+ * As constantBufferLong().
+ */
+struct OpaqueConstantDataBuffer *constantBufferDouble(int dtype, const double *values, int count);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+struct OpaqueConstantDataBuffer *constantBuffer(int _dtype, struct OpaqueConstantDescriptor *_descriptor);
+
+/**
+ * The values, which last as long as the handle; null if there are none.
+ */
+void *getConstantDataBufferPrimary(struct OpaqueConstantDataBuffer *buffer);
+
+/**
+ * Null: there is no device copy.
+ */
+void *getConstantDataBufferSpecial(struct OpaqueConstantDataBuffer *_buffer);
+
+/**
+ * The number of values.
+ */
+int64_t getConstantDataBufferLength(struct OpaqueConstantDataBuffer *buffer);
+
+/**
+ * Frees the handle and its values.
+ */
+void deleteConstantDataBuffer(struct OpaqueConstantDataBuffer *buffer);
 
 /**
  * The library's version, such as "1.2.3". The library owns the text.
@@ -1268,6 +1742,313 @@ void enableVerboseMode(bool _enable);
  * Does nothing: only NEC's builds of libnd4j use it.
  */
 void setVedaDeviceLibFolder(const char *_path);
+
+/**
+ * Does nothing: there is no device.
+ */
+void initializeDevicesAndFunctions(void);
+
+/**
+ * Null: there is no device.
+ */
+void *createContext(void);
+
+/**
+ * Null: there is no device.
+ */
+void *createStream(void);
+
+/**
+ * Null: there is no device.
+ */
+void *createEvent(void);
+
+/**
+ * Does nothing, and returns 0.
+ */
+int registerEvent(void *_event, void *_stream);
+
+/**
+ * Does nothing, and returns 0.
+ */
+int destroyEvent(void *_event);
+
+/**
+ * Does nothing, and returns 0.
+ */
+int setDevice(int _device);
+
+/**
+ * 0: there is no device.
+ */
+int getDevice(void);
+
+/**
+ * Does nothing, and returns 0.
+ */
+int streamSynchronize(void *_stream);
+
+/**
+ * Does nothing, and returns 0.
+ */
+int eventSynchronize(void *_event);
+
+/**
+ * 0: there is no device.
+ */
+int64_t getDeviceFreeMemory(int _device);
+
+/**
+ * 0: there is no device.
+ */
+int64_t getDeviceFreeMemoryDefault(void);
+
+/**
+ * 0: there is no device.
+ */
+int64_t getDeviceTotalMemory(int _device);
+
+/**
+ * 0: there is no device.
+ */
+int getDeviceMajor(int _device);
+
+/**
+ * 0: there is no device.
+ */
+int getDeviceMinor(int _device);
+
+/**
+ * "x86-compatible CPU" on every processor, as in libnd4j. The library owns the text.
+ */
+const char *getDeviceName(int _device);
+
+/**
+ * Null: there is no device.
+ */
+void *getConstantSpace(void);
+
+/**
+ * 0: there is no device.
+ */
+int getAvailableDevices(void);
+
+/**
+ * Does nothing: there is no device.
+ */
+void setGridLimit(int _size);
+
+/**
+ * Does nothing: there is no device.
+ */
+void enableP2P(bool _enable);
+
+/**
+ * Does nothing: there is no device.
+ */
+void checkP2P(void);
+
+/**
+ * True: all memory is the host's.
+ */
+bool isP2PAvailable(void);
+
+/**
+ * A handle that is not null, and is never freed.
+ */
+struct OpaqueLaunchContext *defaultLaunchContext(void);
+
+/**
+ * Null: there is no device.
+ */
+void *lcScalarPointer(struct OpaqueLaunchContext *_context);
+
+/**
+ * Null: there is no device.
+ */
+void *lcReductionPointer(struct OpaqueLaunchContext *_context);
+
+/**
+ * Null: there is no device.
+ */
+void *lcAllocationPointer(struct OpaqueLaunchContext *_context);
+
+/**
+ * Null: there is no device.
+ */
+void *lcExecutionStream(struct OpaqueLaunchContext *_context);
+
+/**
+ * Null: there is no device.
+ */
+void *lcCopyStream(struct OpaqueLaunchContext *_context);
+
+/**
+ * Null: there is no device.
+ */
+void *lcBlasHandle(struct OpaqueLaunchContext *_context);
+
+/**
+ * Null: there is no device.
+ */
+void *lcSolverHandle(struct OpaqueLaunchContext *_context);
+
+/**
+ * Not supported: sets an error.
+ */
+void execAggregate(void **_extra_pointers,
+                   int _op,
+                   void **_arguments,
+                   int _argument_count,
+                   int64_t **_shape_arguments,
+                   int _shape_argument_count,
+                   int *_index_arguments,
+                   int _index_argument_count,
+                   int **_int_arrays,
+                   int _int_array_count,
+                   void *_real_arguments,
+                   int _real_argument_count,
+                   int _dtype);
+
+/**
+ * Not supported: sets an error.
+ */
+void batchExecutor(void **_extra_pointers,
+                   int _aggregate_count,
+                   int _op,
+                   int _max_args,
+                   int _max_shapes,
+                   int _max_int_arrays,
+                   int _max_int_array_size,
+                   int _max_indices,
+                   int _max_reals,
+                   void *_arguments,
+                   int _dtype);
+
+/**
+ * Not supported: sets an error.
+ */
+void execAggregateBatch(void **_extra_pointers,
+                        int _aggregate_count,
+                        int _op,
+                        int _max_args,
+                        int _max_shapes,
+                        int _max_int_arrays,
+                        int _max_int_array_size,
+                        int _max_indices,
+                        int _max_reals,
+                        void *_arguments,
+                        int _dtype);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+struct OpaqueResultWrapper *executeFlatGraph(void **_extra_pointers, void *_graph);
+
+/**
+ * Not supported: sets an error and returns 0.
+ */
+int64_t getResultWrapperSize(struct OpaqueResultWrapper *_result);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+void *getResultWrapperPointer(struct OpaqueResultWrapper *_result);
+
+/**
+ * Not supported: sets an error and returns 1.
+ */
+int registerGraph(void **_extra_pointers, int64_t _graph_id, void *_graph);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+struct OpaqueVariablesSet *executeStoredGraph(void **_extra_pointers,
+                                              int64_t _graph_id,
+                                              void **_input_buffers,
+                                              void **_input_shapes,
+                                              int *_input_indices,
+                                              int _input_count);
+
+/**
+ * Not supported: sets an error and returns 0.
+ */
+int64_t getVariablesSetSize(struct OpaqueVariablesSet *_set);
+
+/**
+ * Not supported: sets an error and returns 1.
+ */
+int getVariablesSetStatus(struct OpaqueVariablesSet *_set);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+struct OpaqueVariable *getVariable(struct OpaqueVariablesSet *_set, int64_t _index);
+
+/**
+ * Not supported: sets an error and returns 0.
+ */
+int getVariableId(struct OpaqueVariable *_variable);
+
+/**
+ * Not supported: sets an error and returns 0.
+ */
+int getVariableIndex(struct OpaqueVariable *_variable);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+const char *getVariableName(struct OpaqueVariable *_variable);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+const int64_t *getVariableShape(struct OpaqueVariable *_variable);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+void *getVariableBuffer(struct OpaqueVariable *_variable);
+
+/**
+ * Not supported: sets an error and returns 1.
+ */
+int unregisterGraph(void **_extra_pointers, int64_t _graph_id);
+
+/**
+ * Accepts null. Anything else sets an error.
+ */
+void deleteVariablesSet(struct OpaqueVariablesSet *set);
+
+/**
+ * Not supported: sets an error and returns null.
+ */
+void *getGraphState(int64_t _id);
+
+/**
+ * Accepts null. Anything else sets an error.
+ */
+void deleteGraphState(void *state);
+
+/**
+ * Accepts null. Anything else sets an error.
+ */
+void deleteResultWrapper(void *result);
+
+/**
+ * Not supported: sets an error and returns 1.
+ */
+int execCustomOpWithScope(void **_extra_pointers,
+                          void *_state,
+                          int64_t _hash,
+                          int64_t *_scopes,
+                          int _scope_count,
+                          void **_input_buffers,
+                          void **_input_shapes,
+                          int _input_count,
+                          void **_output_buffers,
+                          void **_output_shapes,
+                          int _output_count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -4,6 +4,8 @@ mod maps;
 
 mod reductions;
 
+mod random;
+
 use super::data_buffer::OpaqueDataBuffer;
 use super::error::guard;
 use super::pointers::{array_type, borrow, shape_words};
@@ -14,6 +16,16 @@ use smallvec::SmallVec;
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
+/// Reads an entry of `extraParams` as a dtype; `None` if the caller passed null.
+#[inline(always)]
+unsafe fn reader(extra_params: *const c_void) -> impl Fn(usize, DType) -> Option<Scalar> {
+    move |position, dtype| {
+        // SAFETY: extraParams has the entries that the op documents, and only those are asked for.
+        (!extra_params.is_null())
+            .then(|| unsafe { Scalar::read(extra_params.cast::<u8>().add(position * dtype.size()), dtype) })
+    }
+}
+
 /// Looks up the op, and runs `body` with errors labelled by the function and the op.
 #[inline]
 unsafe fn invoke(
@@ -23,11 +35,8 @@ unsafe fn invoke(
     extra_params: *const c_void,
     body: impl FnOnce(&Invocation) -> Result,
 ) {
-    let extras = |position: usize, dtype: DType| {
-        // SAFETY: extraParams has the entries that the op documents, and only those are asked for.
-        (!extra_params.is_null())
-            .then(|| unsafe { Scalar::read(extra_params.cast::<u8>().add(position * dtype.size()), dtype) })
-    };
+    // SAFETY: the exports' contract.
+    let extras = unsafe { reader(extra_params) };
     guard(function, || {
         let row = legacy::find(family, number)?;
         body(&Invocation { family, row, extras: &extras }).map_err(|error| error.within(row.name))
@@ -35,7 +44,7 @@ unsafe fn invoke(
 }
 
 /// A buffer and a shape info, as the caller passed them. Its views keep the memory alive.
-struct Operand {
+pub(super) struct Operand {
     name: &'static str,
     memory: Option<Pinned>,
     shape: *const i64,
@@ -43,7 +52,7 @@ struct Operand {
 
 impl Operand {
     #[inline]
-    unsafe fn new(name: &'static str, buffer: *const OpaqueDataBuffer, shape: *const i64) -> Self {
+    pub(super) unsafe fn new(name: &'static str, buffer: *const OpaqueDataBuffer, shape: *const i64) -> Self {
         // SAFETY: the exports' contract.
         Self { name, memory: unsafe { borrow(buffer, name) }.ok().map(|buffer| buffer.0.pin()), shape }
     }
@@ -71,11 +80,11 @@ impl Operand {
         self.flat().map(|flat| unsafe { flat.writable() })
     }
 
-    fn input(&self) -> Result<View<'_>> {
+    pub(super) fn input(&self) -> Result<View<'_>> {
         self.view().map_err(|error| error.within(self.name))
     }
 
-    fn output(&self) -> Result<ViewMut<'_>> {
+    pub(super) fn output(&self) -> Result<ViewMut<'_>> {
         // SAFETY: the caller passed this buffer to be written.
         self.view().and_then(|view| unsafe { view.writable() }).map_err(|error| error.within(self.name))
     }

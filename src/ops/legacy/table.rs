@@ -5,8 +5,8 @@ use crate::array::{DType, Scalar};
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::{CONDITION_MODES, MAX_PARAMS};
-use crate::ops::LEGACY_OPS;
 use crate::ops::reduce::Reducer;
+use crate::ops::{LEGACY_OPS, random};
 use smallvec::SmallVec;
 use std::fmt::Write;
 
@@ -94,6 +94,12 @@ pub struct Invocation<'a> {
 }
 
 impl Invocation<'_> {
+    /// For the library's own calls, without `extraParams`.
+    pub(in crate::ops) fn named(family: Family, name: &str) -> Self {
+        let row = TABLE[family as usize].iter().flatten().find(|row| row.name == name);
+        Self { family, row: row.expect("the library names only ops that it has"), extras: &|_, _| None }
+    }
+
     /// Reads the parameters with these names, and no other entry: `extraParams` has no length.
     pub(super) fn params(&self, names: &[&str], x: DType, z: DType) -> Result<SmallVec<[Scalar; MAX_PARAMS]>> {
         let mut values = SmallVec::new();
@@ -128,13 +134,16 @@ pub fn listing() -> String {
         (17, &[SummaryStats]),
     ];
     let mut text = String::new();
-    for (group, families) in groups {
+    let mut list = |group: u8, name_of: &dyn Fn(usize) -> Option<&'static str>| {
         let _ = write!(text, "{group} ");
-        let claimant = |number: usize| families.iter().find_map(|&family| TABLE[family as usize][number]);
-        for (number, row) in (0..NUMBERS).filter_map(|number| Some((number, claimant(number)?))) {
-            let _ = write!(text, "-1:{number}:{}<<", row.name);
+        for (number, name) in (0..NUMBERS).filter_map(|number| Some((number, name_of(number)?))) {
+            let _ = write!(text, "-1:{number}:{name}<<");
         }
         text.push_str(">>");
+    };
+    for (group, families) in groups {
+        list(group, &|number| Some(families.iter().find_map(|&family| TABLE[family as usize][number])?.name));
     }
+    list(20, &|number| Some(random::ROWS.get(number)?.name));
     text
 }

@@ -1,1 +1,51 @@
 //! libnd4j's array functions that have an entry point each.
+
+mod combine;
+mod inspect;
+mod ravel;
+mod rows;
+mod scatter;
+mod tads;
+pub mod threshold;
+
+pub use combine::{accumulate, average};
+pub use inspect::{Statistics, inspect};
+pub use ravel::{ravel, unravel};
+pub use rows::{pull_rows, shuffle, tear};
+pub use scatter::scatter_update;
+pub use tads::Tads;
+
+use crate::array::{DType, View, ViewMut, overlap, try_vec};
+use crate::error::Result;
+use crate::ops::custom::{self, Arguments, Call, Mode, registry};
+use half::{bf16, f16};
+
+/// The `concat` op.
+pub fn concat(parts: &[View], axis: i64, z: ViewMut) -> Result {
+    let arguments = &Arguments { ints: vec![axis].into(), ..Arguments::default() };
+    let call = Call { inputs: parts, outputs: &[z], output_buffers: &[None], arguments, mode: Mode::default() };
+    custom::execute(registry::find(custom::hash(b"concat"))?, &call)
+}
+
+/// The result of one arithmetic step in a float dtype, from its result in `f64`.
+pub(super) fn rounded(value: f64, dtype: DType) -> f64 {
+    match dtype {
+        DType::F16 => f16::from_f32(value as f32).into(),
+        DType::BF16 => bf16::from_f32(value as f32).into(),
+        DType::F32 => (value as f32).into(),
+        _ => value,
+    }
+}
+
+/// The numbers of two outputs of one layout that `clash`. Only neighbours in memory are compared.
+fn find_clash(outputs: &[ViewMut], clash: fn(&View, &View) -> bool) -> Result<Option<[usize; 2]>> {
+    let mut by_address = try_vec(outputs.len())?;
+    by_address.extend(0..outputs.len());
+    by_address.sort_unstable_by_key(|&index| (outputs[index].data(), index));
+    let mut neighbours = by_address.windows(2).map(|pair| [pair[0], pair[1]]);
+    Ok(neighbours.find(|&[a, b]| clash(outputs[a].as_input(), outputs[b].as_input())))
+}
+
+fn overlap_in_part(a: &View, b: &View) -> bool {
+    overlap::may_overlap(a, b) && !overlap::coincide(a, b)
+}

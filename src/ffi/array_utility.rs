@@ -1,1 +1,0 @@
-//! Array functions that have an entry point each.

@@ -1,0 +1,13 @@
+//! libnd4j's array functions that have an entry point each.
+
+mod lists;
+
+mod tads;
+
+mod conversion;
+
+mod indices;
+
+mod inspection;
+
+pub(super) mod raw;

@@ -1,1 +1,0 @@
-//! Host memory and mapped files.

@@ -1,0 +1,7 @@
+//! Raw memory.
+
+mod allocation;
+
+mod bytes;
+
+mod mapping;
