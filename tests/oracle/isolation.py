@@ -37,6 +37,13 @@ def each_isolated(function, items):
     return outcomes
 
 
+def on_both(library, libnd4j, function, items):
+    """Each item, with `function(library, *item)` for ndops and for libnd4j, which must not fail."""
+    for item, theirs in zip(items, each_isolated(lambda item: function(libnd4j, *item), items), strict=True):
+        assert not isinstance(theirs, Failure), f"{item}: {theirs}"
+        yield item, function(library, *item), theirs
+
+
 def _serve(function, items, sender):
     faulthandler.disable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
