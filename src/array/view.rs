@@ -177,6 +177,12 @@ impl<'a, Access> View<'a, Access> {
         self.derive(self.offset_of(position), self.pick([]))
     }
 
+    /// `count` elements along an axis, from `first` and `step` apart.
+    pub fn step(&self, axis: usize, first: usize, step: usize, count: usize) -> Self {
+        let part = self.narrow(axis, first..first + count.checked_sub(1).map_or(0, |last| last * step + 1));
+        part.derive(0, part.with_axis(axis, count, part.strides()[axis] * step as isize))
+    }
+
     pub fn reverse(&self, axes: Axes) -> Self {
         axes.iter().fold(self.derive(0, self.layout.clone()), |view, axis| {
             let (len, stride) = (view.dims()[axis], view.strides()[axis]);

@@ -43,7 +43,7 @@ pub fn to_vec<P: Primitive>(from: &View) -> Result<Vec<P>> {
 
 /// Lets `read` see `input` under other dimensions of the same length, pairing elements in c order.
 #[inline]
-pub fn read_as(input: &View, dims: &[usize], read: impl FnOnce(&View) -> Result) -> Result {
+pub fn read_as<T>(input: &View, dims: &[usize], read: impl FnOnce(&View) -> Result<T>) -> Result<T> {
     if input.has_dims(dims) {
         return read(input);
     }

@@ -14,6 +14,7 @@ pub mod pool;
 mod port;
 mod reduce;
 pub mod sort;
+pub mod window;
 
 pub use copy::{copy, fill, isolating, read_as, to_vec, write_as};
 pub use lines::{MAX_LINE, map_lines};

@@ -114,6 +114,12 @@ impl Pieces {
         Self { total, len, count: if len >= total { 1 } else { total.div_ceil(len) } }
     }
 
+    /// As many pieces as [`Self::new`] gives, without a short last one.
+    #[inline]
+    pub fn even(total: usize, longest: usize) -> Self {
+        Self::new(total, total.div_ceil(Self::new(total, longest).count))
+    }
+
     /// The start and length of a piece.
     #[inline]
     pub fn get(self, index: usize) -> (usize, usize) {

@@ -14,6 +14,7 @@ pub mod random;
 pub mod softmax;
 pub mod sort;
 mod tile;
+pub mod window;
 
 pub use condition::CONDITION_MODES;
 pub use lane::{Lane, select};

@@ -1,13 +1,14 @@
 //! The general product. A task keeps a block of `b` in the second-level cache, and runs strips of `a` over it.
 
 use super::Product;
-use super::pack::{Packed, Panels, depth_pieces};
+use super::pack::{Packed, cached_panels, depth_pieces};
 use crate::array::{Scalar, Scratch};
 use crate::engine::nest::{Nest, Pieces};
 use crate::engine::pool::{self, Shared};
 use crate::error::Result;
-use crate::kernels::gemm::{Gemm, STRIP_ROWS, Scaling, Strip};
+use crate::kernels::gemm::{Gemm, Panels, Run, STRIP_ROWS, Scaling, Strip};
 use crate::kernels::{Rows, Strided, Tile, moves};
+use std::{array, iter};
 
 /// A `b` that spans no more than this is read where it lies.
 const SMALL_B_BYTES: usize = 64 << 10;
@@ -73,9 +74,7 @@ pub fn run(
 /// Cuts `c` into blocks of whole strips and panels, so that the busiest thread finishes soonest.
 fn divide(gemm: &Gemm, product: &Product, depth: usize, batch: usize, threads: usize) -> (Pieces, Pieces) {
     let (strips, panels) = (product.m.div_ceil(STRIP_ROWS), product.n.div_ceil(gemm.panel_cols));
-    // Half the second-level cache of the CPUs that have registers this wide.
-    let cache_bytes = if gemm.register_cols * gemm.dtype.size() == 64 { 512 << 10 } else { 192 << 10 };
-    let most_panels = (cache_bytes / Panels::bytes(gemm, Tile { rows: depth, cols: 1 })).max(1);
+    let most_panels = cached_panels(gemm, depth);
     if threads == 1 && panels <= most_panels {
         return (Pieces::new(product.m, product.m), Pieces::new(product.n, product.n));
     }
@@ -131,23 +130,28 @@ impl Task<'_> {
                     // SAFETY: the rest of the scratch holds a band.
                     unsafe { moves::copy(source, a.strided(size), Tile { rows: height, cols: depth }, size) };
                 }
-                let mut row = 0;
-                while row < height {
-                    // A strip of one or two rows has too few sums to keep the units busy, so the last two share.
-                    let rows = match height - row {
-                        left @ ..=STRIP_ROWS => left,
-                        left if left < STRIP_ROWS + 4 => left.div_ceil(2),
-                        _ => STRIP_ROWS,
-                    };
-                    let (a, c) =
-                        (Rows::new(a.row(row), a.stride), Rows::new(block.c.at(top + row, 0), block.c.row_stride));
-                    let strip =
-                        Strip { a, b: panels.first, panel_stride: panels.stride, c, cols: block.n, depth, scaling };
-                    // SAFETY: the strip lies in the block, and the panels' rows are whole registers.
+                let runs = &[Run { a_offset: 0, b_row: 0, len: depth }];
+                for (first, rows) in strips(height) {
+                    let c = array::from_fn(|row| block.c.at(top + first + row, 0));
+                    let (a, addends) =
+                        (array::from_fn(|row| a.row(first + row).cast_const()), c.map(<*mut u8>::cast_const));
+                    let strip = Strip { a, runs, b: panels, c, addends, cols: block.n, scaling };
+                    // SAFETY: the strip's first `rows` lie in the block, and the panels' rows are whole registers.
                     unsafe { gemm.strips[rows - 1](&strip) };
-                    row += rows;
                 }
             }
         }
     }
+}
+
+/// The first row and the height of each strip.
+pub fn strips(height: usize) -> impl Iterator<Item = (usize, usize)> {
+    let strip_at = move |first: usize| match height - first {
+        0 => None,
+        left @ ..=STRIP_ROWS => Some((first, left)),
+        // A strip of one or two rows has too few sums to keep the units busy, so the last two share.
+        left if left < STRIP_ROWS + 4 => Some((first, left.div_ceil(2))),
+        _ => Some((first, STRIP_ROWS)),
+    };
+    iter::successors(strip_at(0), move |&(first, rows)| strip_at(first + rows))
 }

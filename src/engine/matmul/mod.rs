@@ -11,6 +11,7 @@ use crate::array::{Array, Dims, Order, View, ViewMut, overlap};
 use crate::error::Result;
 use crate::kernels::Strided;
 use crate::kernels::gemm::{Gemm, Scaling};
+pub(super) use blocked::strips;
 pub use pack::Packed;
 
 /// `c = alpha·a·b + beta·c` over the last two axes; the leading axes of `a` and `b` broadcast to `c`'s.
@@ -52,12 +53,6 @@ pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &View
     };
     let (a, b) = (a.broadcast(&batched([*m, *k]))?, b.broadcast(&batched([*k, *n]))?);
     let views = [&a, &b, c.as_input()];
-    let matrix = |view: &View| {
-        let size = gemm.dtype.size() as isize;
-        // An axis of length 1 counts as contiguous.
-        let stride = |axis: usize| if view.dims()[axis] == 1 { size } else { view.strides()[axis] * size };
-        Strided { start: view.data(), row_stride: stride(rank - 2), col_stride: stride(rank - 1) }
-    };
     let mut batch = Nest::<3>::new((0..rank - 2).map(|axis| Axis::of(&views, axis)), |axis| axis.spacing(2));
     let mut product = Product { m: *m, k: *k, n: *n, a: matrix(&a), b: matrix(&b), c: matrix(views[2]), scaling };
     if batch.axes().first().is_some_and(|axis| product.absorb(axis)) {
@@ -77,6 +72,13 @@ pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &View
     } else {
         blocked::run(gemm, &product.transposed(), &batch, [1, 0], None, nanos)
     }
+}
+
+/// Where the first matrix of a batch lies. An axis of length 1 counts as contiguous.
+fn matrix(view: &View) -> Strided {
+    let size = view.dtype.size() as isize;
+    let stride = |axis: usize| if view.dims()[axis] == 1 { size } else { view.strides()[axis] * size };
+    Strided { start: view.data(), row_stride: stride(view.rank() - 2), col_stride: stride(view.rank() - 1) }
 }
 
 /// One product of a batch: `a` is `m × k` and `b` is `k × n`.

@@ -1,26 +1,28 @@
 //! The right operand, rearranged into panels that the kernel reads straight through.
 
+use super::matrix;
 use crate::array::{Block, Order, View};
 use crate::engine::copy::duplicate;
 use crate::engine::nest::Pieces;
+use crate::engine::pool;
 use crate::error::Result;
-use crate::kernels::gemm::Gemm;
+use crate::kernels::gemm::{Gemm, Panels};
 use crate::kernels::{Rows, Strided, Tile, moves};
+use std::ops::Range;
 
 /// Bytes of a row of `a` multiplied in one go. Results depend on this, so it is the same on every CPU.
 const DEPTH_BYTES: usize = 2048;
 
 pub(super) fn depth_pieces(gemm: &Gemm, k: usize) -> Pieces {
-    // Equal pieces, since a short last one would pay the full price for reading and writing `c`.
-    let count = k.div_ceil(DEPTH_BYTES / gemm.dtype.size()).max(1);
-    Pieces::new(k, k.div_ceil(count))
+    // A short last piece would pay the full price for reading and writing `c`.
+    Pieces::even(k, DEPTH_BYTES / gemm.dtype.size())
 }
 
-/// Consecutive panels of one depth.
-#[derive(Clone, Copy)]
-pub(super) struct Panels {
-    pub first: Rows,
-    pub stride: isize,
+/// How many panels of this depth to use at a time.
+pub(super) fn cached_panels(gemm: &Gemm, depth: usize) -> usize {
+    // Half the second-level cache of the CPUs that have registers this wide.
+    let cache_bytes = if gemm.register_cols * gemm.dtype.size() == 64 { 512 << 10 } else { 192 << 10 };
+    (cache_bytes / Panels::bytes(gemm, Tile { rows: depth, cols: 1 })).max(1)
 }
 
 impl Panels {
@@ -72,24 +74,47 @@ pub struct Packed {
     panel_bytes: usize,
 }
 
+/// A block of a packed matrix that fits in the cache.
+pub struct Part {
+    pub rows: Range<usize>,
+    pub cols: Range<usize>,
+    pub panels: Panels,
+}
+
 impl Packed {
     pub fn new(gemm: &Gemm, b: &View) -> Result<Self> {
-        let &[k, n] = b.dims() else { panic!("only a single matrix can be packed") };
-        let (tile, size) = (Tile { rows: k, cols: n }, gemm.dtype.size());
+        let (&[k, n], size) = (b.dims(), gemm.dtype.size()) else { panic!("only a single matrix can be packed") };
+        if b.dtype != gemm.dtype {
+            return Self::new(gemm, &duplicate(b, gemm.dtype, Order::C)?.view());
+        }
+        let (tile, depths) = (Tile { rows: k, cols: n }, depth_pieces(gemm, k));
         let packed =
             Self { block: Block::zeroed(Panels::bytes(gemm, tile))?, tile, panel_bytes: gemm.panel_cols * size };
-        if !b.is_empty() {
-            let dense = duplicate(b, gemm.dtype, Order::C)?;
-            let (b, depths) =
-                (Rows::new(dense.view().data(), (n * size) as isize).strided(size), depth_pieces(gemm, k));
-            for (first, depth) in (0..depths.count).map(|piece| depths.get(piece)) {
-                // SAFETY: these rows of the copy go to the part of the block that is set aside for them.
-                unsafe {
-                    packed.panels(gemm, first, depth).fill(gemm, b.from(first, 0), Tile { rows: depth, cols: n })
-                };
+        let pieces = if b.is_empty() { 0 } else { depths.count };
+        pool::for_each(pieces, pool::memory_nanos(4 * packed.block.len()), |pieces| {
+            for (first, depth) in pieces.map(|piece| depths.get(piece)) {
+                let rows = matrix(b).from(first, 0);
+                // SAFETY: these rows go to the part of the block that is set aside for them.
+                unsafe { packed.panels(gemm, first, depth).fill(gemm, rows, Tile { rows: depth, cols: n }) };
             }
-        }
+            Ok(())
+        })?;
         Ok(packed)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.tile.rows
+    }
+
+    /// All the parts, with those of the same columns together and in order of depth.
+    pub fn parts(&self, gemm: &Gemm) -> impl Iterator<Item = Part> {
+        let depths = depth_pieces(gemm, self.tile.rows);
+        let widths = Pieces::new(self.tile.cols, cached_panels(gemm, depths.len) * gemm.panel_cols);
+        (0..widths.count * depths.count).map(move |index| {
+            let ((row, rows), (col, cols)) = (depths.get(index % depths.count), widths.get(index / depths.count));
+            let panels = self.panels(gemm, row, rows).skip(col / gemm.panel_cols);
+            Part { rows: row..row + rows, cols: col..col + cols, panels }
+        })
     }
 
     pub(super) fn fits(&self, gemm: &Gemm, tile: Tile) -> bool {

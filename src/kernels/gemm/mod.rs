@@ -8,7 +8,7 @@ use crate::kernels::element::with_types;
 use crate::simd::{self, Isa, Portable, Routine, Vector};
 use std::cell::Cell;
 use std::marker::PhantomData;
-pub use strip::{STRIP_ROWS, Strip};
+pub use strip::{Panels, Run, STRIP_ROWS, Strip};
 pub use vector::{Finish, MatVec};
 
 /// A type that products are computed in, and its register on each instruction set.
@@ -37,6 +37,13 @@ impl Factor for i64 {
 pub struct Scaling {
     pub alpha: Scalar,
     pub beta: Scalar,
+}
+
+impl Scaling {
+    /// The plain product, with `beta` of what was there.
+    pub const fn sum(beta: i64) -> Self {
+        Self { alpha: Scalar::Signed(1), beta: Scalar::Signed(beta) }
+    }
 }
 
 #[derive(Clone, Copy)]

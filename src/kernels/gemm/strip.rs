@@ -10,43 +10,56 @@ use std::marker::PhantomData;
 
 pub const STRIP_ROWS: usize = 6;
 
-/// `a` must hold the routine's number of rows of `depth` elements, and `c` as many of `cols`.
-/// Each panel of `b` must hold `depth` rows of its columns, rounded up to whole registers.
-pub struct Strip {
-    pub a: Rows,
-    /// The first panel.
-    pub b: Rows,
+/// A stretch of the depth that is contiguous in each row of `a`.
+#[derive(Clone, Copy)]
+pub struct Run {
+    /// Bytes from the start of a row of `a`.
+    pub a_offset: isize,
+    pub b_row: usize,
+    pub len: usize,
+}
+
+/// Consecutive panels of the right operand. Each row of a panel is rounded up to whole registers.
+#[derive(Clone, Copy)]
+pub struct Panels {
+    pub first: Rows,
     /// Bytes from one panel to the next.
-    pub panel_stride: isize,
-    pub c: Rows,
+    pub stride: isize,
+}
+
+/// `c = alpha·a·b + beta·addends`. As many rows as the routine has must be valid: those of `a` and `b` for the
+/// runs, and the others for `cols`.
+pub struct Strip<'a> {
+    pub a: [*const u8; STRIP_ROWS],
+    pub runs: &'a [Run],
+    pub b: Panels,
+    pub c: [*mut u8; STRIP_ROWS],
+    /// The rows of `c`, or a bias.
+    pub addends: [*const u8; STRIP_ROWS],
     pub cols: usize,
-    pub depth: usize,
     pub scaling: Scaling,
 }
 
 pub(super) fn routines<P: Factor>() -> [unsafe fn(&Strip); STRIP_ROWS] {
-    [
-        simd::compile::<Multiply<P, 1>, _>(),
-        simd::compile::<Multiply<P, 2>, _>(),
-        simd::compile::<Multiply<P, 3>, _>(),
-        simd::compile::<Multiply<P, 4>, _>(),
-        simd::compile::<Multiply<P, 5>, _>(),
-        simd::compile::<Multiply<P, 6>, _>(),
-    ]
+    unsafe fn multiply<P: Factor, const ROWS: usize>(strip: &Strip) {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { simd::compile::<Multiply<P, ROWS>, _>()(strip) }
+    }
+    [multiply::<P, 1>, multiply::<P, 2>, multiply::<P, 3>, multiply::<P, 4>, multiply::<P, 5>, multiply::<P, 6>]
 }
 
 struct Multiply<P, const ROWS: usize>(PhantomData<P>);
 
-impl<P: Factor, const ROWS: usize> Routine<Strip> for Multiply<P, ROWS> {
+impl<P: Factor, const ROWS: usize> Routine<Strip<'_>> for Multiply<P, ROWS> {
     #[inline(always)]
     unsafe fn run<I: Isa>(strip: &Strip) {
         let lanes = P::Register::<I>::LANES;
         let panel_cols = lanes * panel_registers::<I>();
         let (alpha, beta) = (strip.scaling.alpha.to(), strip.scaling.beta.to());
-        let (mut b, mut c) = (strip.b, strip.c);
+        let mut b = strip.b.first;
         for first in (0..strip.cols).step_by(panel_cols) {
             let cols = panel_cols.min(strip.cols - first);
-            let tile = Tile { a: strip.a, b, c, cols, depth: strip.depth, alpha, beta };
+            let tile = Tile { strip, b, first, cols, alpha, beta };
             // SAFETY: the strip covers this panel, and the registers just cover its columns.
             unsafe {
                 match cols.div_ceil(lanes) {
@@ -56,44 +69,48 @@ impl<P: Factor, const ROWS: usize> Routine<Strip> for Multiply<P, ROWS> {
                     _ => tile.multiply::<P::Register<I>, ROWS, 1>(),
                 }
             }
-            b.start = b.start.wrapping_offset(strip.panel_stride);
-            c.start = c.start.wrapping_add(panel_cols * size_of::<P>());
+            b.start = b.start.wrapping_offset(strip.b.stride);
         }
     }
 }
 
-struct Tile<P> {
-    a: Rows,
+/// The columns of a strip that one panel covers.
+struct Tile<'a, P> {
+    strip: &'a Strip<'a>,
     b: Rows,
-    c: Rows,
+    first: usize,
     cols: usize,
-    depth: usize,
     alpha: P,
     beta: P,
 }
 
-impl<P: Factor> Tile<P> {
+impl<P: Factor> Tile<'_, P> {
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
     unsafe fn multiply<V: Vector<P>, const ROWS: usize, const WIDTH: usize>(&self) {
         for row in 0..ROWS {
             for register in 0..WIDTH {
-                simd::prefetch(self.result::<V>(row, register));
+                simd::prefetch(self.at::<V>(self.strip.c[row], register));
             }
         }
 
         let mut sums = [[V::splat(P::ZERO); WIDTH]; ROWS];
-        for step in 0..self.depth {
-            let mut right = [V::splat(P::ZERO); WIDTH];
-            for register in 0..WIDTH {
-                // SAFETY: the panel's rows are whole registers.
-                right[register] = unsafe { V::load(self.b.row(step).cast::<P>().add(register * V::LANES)) };
-            }
-            for row in 0..ROWS {
-                // SAFETY: the row holds `depth` elements.
-                let left = V::splat(unsafe { self.a.row(row).cast::<P>().add(step).read_unaligned() });
+        for run in self.strip.runs {
+            let a: [_; ROWS] = std::array::from_fn(|row| self.strip.a[row].wrapping_offset(run.a_offset).cast::<P>());
+            let mut b = self.b.row(run.b_row);
+            for step in 0..run.len {
+                let mut right = [V::splat(P::ZERO); WIDTH];
                 for register in 0..WIDTH {
-                    sums[row][register] = left.mul_add(right[register], sums[row][register]);
+                    // SAFETY: the panel's rows are whole registers.
+                    right[register] = unsafe { V::load(b.cast::<P>().add(register * V::LANES)) };
+                }
+                b = b.wrapping_offset(self.b.stride);
+                for row in 0..ROWS {
+                    // SAFETY: the row holds the run.
+                    let left = V::splat(unsafe { a[row].add(step).read_unaligned() });
+                    for register in 0..WIDTH {
+                        sums[row][register] = left.mul_add(right[register], sums[row][register]);
+                    }
                 }
             }
         }
@@ -111,8 +128,8 @@ impl<P: Factor> Tile<P> {
     }
 
     #[inline(always)]
-    fn result<V: Vector<P>>(&self, row: usize, register: usize) -> *mut P {
-        self.c.row(row).cast::<P>().wrapping_add(register * V::LANES)
+    fn at<V: Vector<P>>(&self, row: *const u8, register: usize) -> *mut P {
+        row.cast_mut().cast::<P>().wrapping_add(self.first + register * V::LANES)
     }
 
     #[inline(always)]
@@ -124,12 +141,14 @@ impl<P: Factor> Tile<P> {
         let (alpha, beta) = (V::splat(self.alpha), V::splat(self.beta));
         let last_lanes = self.cols - (WIDTH - 1) * V::LANES;
         for row in 0..ROWS {
+            let (results, addends) = (self.strip.c[row], self.strip.addends[row]);
             for register in 0..WIDTH {
-                let (at, partial) = (self.result::<V>(row, register), RAGGED && register == WIDTH - 1);
+                let (at, from) = (self.at::<V>(results, register), self.at::<V>(addends, register));
+                let partial = RAGGED && register == WIDTH - 1;
                 // SAFETY: only the last register can reach past the columns, and it is masked.
                 unsafe {
                     let value = if READS {
-                        let held = if partial { V::load_first(at, last_lanes) } else { V::load(at) };
+                        let held = if partial { V::load_first(from, last_lanes) } else { V::load(from) };
                         sums[row][register].mul_add(alpha, held.mul(beta))
                     } else {
                         sums[row][register].mul(alpha)

@@ -1,3 +1,8 @@
 //! Convolution and pooling.
 
-pub const OPS: &[&[super::custom::Op]] = &[];
+mod columns;
+mod convolve;
+mod pooling;
+mod sliding;
+
+pub const OPS: &[&[super::custom::Op]] = &[columns::OPS, convolve::OPS, pooling::OPS];

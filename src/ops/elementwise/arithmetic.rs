@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 formulas! {
-    ADD: commonest = |x, y| x + y;
+    pub ADD: commonest = |x, y| x + y;
     SUBTRACT: commonest = |x, y| x - y;
     REVERSE_SUBTRACT: numbers = |x, y| y - x;
     MULTIPLY: commonest = |x, y| x * y;

@@ -1,0 +1,152 @@
+//! Windows that treat each channel alone: pooling, and depthwise convolution.
+
+use super::Slide;
+use super::blocks::{Block, Blocking};
+use super::staging::{Needs, staged, with_rooms};
+use super::zones::Zones;
+use crate::array::{DType, Dims, Scalar, View, ViewMut, overlap};
+use crate::engine::nest::Pieces;
+use crate::engine::pool::{self, Shared};
+use crate::engine::{copy, fill, isolating};
+use crate::error::Result;
+use crate::kernels::Rows;
+use crate::kernels::window::{CHANNELS, Channelwise, Job, Routing, route_to_max};
+use std::ops::Range;
+
+/// Bytes of input in a block.
+const BLOCK_BYTES: usize = 256 << 10;
+/// Planes that are transposed together. Memory delivers more streams than this slowly.
+const STAGED_CHANNELS: usize = 16;
+const DIRECT_CHANNELS: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub enum Pooling {
+    /// The dtype's lowest value where the window has no tap in the image.
+    Max,
+    /// The sum over a fixed divisor or, without one, over the number of taps in the image.
+    Mean { divisor: Option<f64> },
+}
+
+/// Pools `x` into `z`, computing in the type that holds `dtype`.
+pub fn pool(pooling: Pooling, dtype: DType, window: &[Slide], x: &View, z: &ViewMut) -> Result {
+    if overlap::may_overlap(x, z.as_input()) {
+        return isolating(&[x], |_| true, |x| pool(pooling, dtype, window, x[0], z));
+    }
+    let (kernel, divisor) = match pooling {
+        Pooling::Max => (Channelwise::max(dtype), None),
+        Pooling::Mean { divisor } => (Channelwise::mean(dtype), divisor),
+    };
+    match (as_one_image(x), as_one_image(z)) {
+        (Some(x), Some(z)) => run(kernel, None, divisor, window, &x, &z),
+        _ => run(kernel, None, divisor, window, x, z),
+    }
+}
+
+/// The planes of a batch as the channels of one image, so that few channels still fill the vectors.
+fn as_one_image<'a, Access>(images: &View<'a, Access>) -> Option<View<'a, Access>> {
+    let (last, dims) = (images.rank() - 1, images.dims());
+    if dims[0] == 1 || dims[last].is_multiple_of(CHANNELS) {
+        return None;
+    }
+    let order: Dims = (1..last).chain([0, last]).collect();
+    let merged: Dims = [1].into_iter().chain(dims[1..last].iter().copied()).chain([dims[0] * dims[last]]).collect();
+    images.permute(&order).reshape(&merged)
+}
+
+/// `weights` are a [`Job`]'s, in the kernel's dtype. Each row has room for [`CHANNELS`] more than `x` has.
+pub(super) fn run(
+    kernel: Channelwise,
+    weights: Option<&View>,
+    divisor: Option<f64>,
+    window: &[Slide],
+    x: &View,
+    z: &ViewMut,
+) -> Result {
+    let (needs, size) = (Needs { dtype: kernel.dtype, channels: CHANNELS }, kernel.dtype.size());
+    let is_staged = !needs.are_met_by(x);
+    let channels = channel_pieces(x, is_staged || !needs.are_met_by(z));
+    let inputs_per_point = window.iter().fold(1, |count: usize, slide| count.saturating_mul(slide.stride));
+    let most_points = BLOCK_BYTES / (channels.len.max(CHANNELS) * size) / inputs_per_point;
+    let nanos = nanos(window, x, z.as_input(), size);
+    let shares = (4 * pool::threads_for(nanos) - 3).div_ceil(channels.count);
+    let most_points = most_points.min((z.len() / channels.total.max(1)).div_ceil(shares));
+    let weights = weights.map_or(Rows::NONE, |view| Rows::new(view.data(), view.strides()[0] * size as isize));
+    // SAFETY: the weights are only read.
+    let weights = unsafe { Shared::new(weights) };
+
+    for_each_block(&Blocking::new(window, x, z, most_points, is_staged), channels, nanos, |block, channels| {
+        let weights = Rows::new(weights.start.wrapping_add(channels.start * size), weights.stride);
+        staged(needs, &block.of_input(x, channels.clone()), &block.of_output(z, channels.clone()), |x, z| {
+            Zones::new(block, x, z.as_input())?.for_each(|zone| {
+                let divisor = divisor.unwrap_or(zone.taps.len() as f64);
+                // SAFETY: the zone lies in the operands, which have the channels or are staged with room for them.
+                unsafe { (kernel.run)(&Job { zone, channels: channels.len().max(CHANNELS), weights, divisor }) }
+            });
+            Ok(())
+        })
+    })
+}
+
+/// Gives each element of `x` the sum of the gradients of the windows whose first maximum it is.
+pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &View, result: &ViewMut) -> Result {
+    let at_risk = |input: &View| overlap::may_overlap(input, result.as_input());
+    if at_risk(x) || at_risk(gradient) {
+        return isolating(&[x, gradient], at_risk, |safe| max_pool_gradient(dtype, window, safe[0], safe[1], result));
+    }
+    if gradient.is_empty() {
+        return fill(Scalar::Signed(0), result);
+    }
+    if let (Some(x), Some(gradient), Some(result)) = (as_one_image(x), as_one_image(gradient), as_one_image(result)) {
+        return max_pool_gradient(dtype, window, &x, &gradient, &result);
+    }
+    let needs = Needs { dtype: Channelwise::mean(dtype).dtype, channels: CHANNELS };
+    // Windows overlap, so a block has whole images.
+    let [inputs, points] = [x, gradient].map(|view| view.dims()[1..x.rank() - 1].iter().product::<usize>());
+    let blocking = Blocking::new(window, x, gradient, points * (1024 / inputs.max(points)).max(1), false);
+    let nanos = nanos(window, x, gradient, 4 * needs.dtype.size());
+
+    for_each_block(&blocking, channel_pieces(x, true), nanos, |block, channels| {
+        let (x, gradient) = (block.of_input(x, channels.clone()), block.of_output(gradient, channels.clone()));
+        with_rooms(needs, [Some(&x), Some(&x), Some(&gradient)], |rooms| {
+            let [inputs, sums, gradients] = rooms.map(|room| room.expect("each was asked for"));
+            copy(&x, &inputs)?;
+            copy(&gradient, &gradients)?;
+            fill(Scalar::Signed(0), &sums)?;
+            let to_sums = sums.data().addr().wrapping_sub(inputs.data().addr()) as isize;
+            Zones::new(block, inputs.as_input(), gradients.as_input())?.for_each(|zone| {
+                let channels = channels.len().next_multiple_of(CHANNELS);
+                // SAFETY: the rooms have whole chunks of channels, and two of them have one layout.
+                unsafe { route_to_max(needs.dtype, &Routing { zone, channels, to_sums }) }
+            });
+            copy(sums.as_input(), &block.of_input(result, channels))
+        })
+    })
+}
+
+fn channel_pieces(x: &View, is_staged: bool) -> Pieces {
+    let (channels, stride) = x.axes().next_back().expect("operands have a channel axis");
+    match (is_staged, stride) {
+        (false, _) => Pieces::even(channels, DIRECT_CHANNELS),
+        (true, 1) => Pieces::new(channels, 4 * CHANNELS),
+        (true, _) => Pieces::new(channels, STAGED_CHANNELS),
+    }
+}
+
+fn nanos(window: &[Slide], x: &View, z: &View, size: usize) -> usize {
+    let terms = window.iter().fold(z.len(), |terms, slide| terms.saturating_mul(slide.size));
+    (terms / 128).saturating_mul(size).saturating_add(pool::memory_nanos((x.len() + z.len()) * size))
+}
+
+fn for_each_block(
+    blocking: &Blocking,
+    channels: Pieces,
+    nanos: usize,
+    body: impl Fn(&Block, Range<usize>) -> Result + Sync,
+) -> Result {
+    pool::for_each(blocking.count() * channels.count, nanos, |mut tasks| {
+        tasks.try_for_each(|task| {
+            let (first, len) = channels.get(task % channels.count);
+            body(&blocking.block(task / channels.count), first..first + len)
+        })
+    })
+}

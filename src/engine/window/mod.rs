@@ -1,0 +1,62 @@
+//! Sliding windows over any number of spatial axes: convolution and pooling.
+//!
+//! Every operand has axes `[batch, spatial.., channels]`, under any strides. The outputs are cut into blocks.
+//! A block's operands are used where they lie if their channels are contiguous and in the kernel's dtype, and
+//! are otherwise staged so. Its points then fall into zones by which taps lie in the image, so padding is
+//! neither stored nor computed on.
+
+mod blocks;
+mod channelwise;
+mod dense;
+mod filter;
+mod staging;
+mod zones;
+
+pub use channelwise::{Pooling, max_pool_gradient, pool};
+pub use filter::{Filter, convolve};
+use std::ops::Range;
+
+/// How the window moves along one axis. No position may overflow.
+#[derive(Clone, Copy)]
+pub struct Slide {
+    pub size: usize,
+    pub stride: usize,
+    pub dilation: usize,
+    /// The padding before the image.
+    pub before: isize,
+}
+
+impl Slide {
+    pub const ONE_BY_ONE: Self = Self { size: 1, stride: 1, dilation: 1, before: 0 };
+
+    /// From the first tap to the last, inclusive.
+    pub fn span(self) -> usize {
+        (self.size - 1) * self.dilation + 1
+    }
+
+    /// Where in the image a tap of an output lies.
+    pub fn position(self, output: usize, tap: usize) -> isize {
+        (output * self.stride) as isize - self.before + (tap * self.dilation) as isize
+    }
+
+    /// The taps of an output that lie in an image of length `len`.
+    fn taps_within(self, len: usize, output: usize) -> Range<usize> {
+        steps_within(len, self.position(output, 0), self.dilation, self.size)
+    }
+
+    /// Those of `count` outputs whose given tap lies in an image of length `len`.
+    pub fn outputs_within(self, len: usize, tap: usize, count: usize) -> Range<usize> {
+        steps_within(len, self.position(0, tap), self.stride, count)
+    }
+}
+
+/// The `i < count` for which `first + i·step` is in `0..len`.
+#[inline]
+fn steps_within(len: usize, first: isize, step: usize, count: usize) -> Range<usize> {
+    let steps_to = |position: isize| match position - first {
+        ..=0 => 0,
+        distance if distance as usize > count.saturating_sub(1) * step => count,
+        distance => (distance as usize).div_ceil(step),
+    };
+    Some(steps_to(0)..steps_to(len as isize)).filter(|steps| !steps.is_empty()).unwrap_or(0..0)
+}

@@ -1,0 +1,185 @@
+//! The arguments that all window ops share, and the shapes that follow from them.
+
+use crate::array::{ArrayType, Dims, View};
+use crate::engine::window::Slide;
+use crate::error::Result;
+use crate::ops::custom::{Argument, Request, Source};
+use smallvec::SmallVec;
+use std::fmt::Display;
+
+/// libnd4j's arguments are 32-bit. The bound also keeps every position far from overflow.
+const LARGEST: usize = i32::MAX as usize;
+
+/// libnd4j's order: the kernel's sizes, the strides, the paddings, the dilations, the padding mode, and then the op's own.
+macro_rules! window_arguments {
+    ($($axis:literal),+; $($own:expr),*) => {
+        const { &$crate::ops::convolution::sliding::in_order([
+            $(Argument::int(concat!("kernel_", $axis), &[]),)+
+            $(Argument::int(concat!("stride_", $axis), &[]),)+
+            $(Argument::int(concat!("pad_", $axis), &[]),)+
+            $(Argument::int(concat!("dilation_", $axis), &[]),)+
+            Argument::int("padding_mode", &[]),
+            $($own),*
+        ]) }
+    };
+}
+
+pub(super) use window_arguments;
+
+pub const CHANNELS_LAST: Argument = Argument::flag("channels_last", &[]);
+
+/// Gives each argument the integer at its own position.
+pub const fn in_order<const N: usize>(mut arguments: [Argument; N]) -> [Argument; N] {
+    const PLACES: &[[Source; 1]] = &{
+        let (mut places, mut index) = ([[Source::Int(0)]; 16], 0);
+        while index < places.len() {
+            places[index] = [Source::Int(index)];
+            index += 1;
+        }
+        places
+    };
+    let mut index = 0;
+    while index < N {
+        arguments[index].sources = &PLACES[index];
+        index += 1;
+    }
+    arguments
+}
+
+/// An op's [`window_arguments`].
+#[derive(Clone, Copy)]
+pub struct Sliding {
+    pub axes: usize,
+    pub arguments: &'static [Argument],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Padding {
+    Explicit,
+    /// As much as gives one output for each stride, with the odd element after the image.
+    Same,
+    /// All before the image, so that no output sees a later input.
+    Causal,
+}
+
+/// A window on a batch of images.
+#[derive(Clone)]
+pub struct Geometry {
+    pub window: SmallVec<[Slide; 3]>,
+    /// The batch, and then the output's spatial lengths.
+    pub points: Dims,
+    pub channels_last: bool,
+}
+
+impl Sliding {
+    /// The op's own placing of a shared argument.
+    pub fn own(&self, argument: &Argument) -> Option<&'static Argument> {
+        self.arguments.iter().find(|own| own.name == argument.name)
+    }
+
+    /// The value of an argument that must be one of the first `count` numbers.
+    pub fn choice(&self, request: &Request, argument: &Argument, meanings: &[&str]) -> Result<usize> {
+        let value = request.int(self.own(argument).expect("the op declares it"))?;
+        usize::try_from(value).ok().filter(|&choice| choice < meanings.len()).ok_or_else(|| {
+            let choices: Vec<_> = meanings.iter().enumerate().map(|(code, text)| format!("{code} ({text})")).collect();
+            error!("{} is {value}; it must be one of {}", argument.name, choices.join(", "))
+        })
+    }
+
+    pub fn padding(&self, request: &Request) -> Result<Padding> {
+        let mode = self.choice(request, &Argument::int("padding_mode", &[]), &["explicit", "same", "causal"])?;
+        Ok([Padding::Explicit, Padding::Same, Padding::Causal][mode])
+    }
+
+    pub fn check_rank(&self, name: impl Display, ty: &ArrayType) -> Result {
+        ensure!(ty.rank() == self.axes + 2, "{name} has shape {:?}; it must have rank {}", ty.dims(), self.axes + 2);
+        Ok(())
+    }
+
+    /// For input 0. `sizes` are the weights', if there are any; `lengths` are the output's, if they are given.
+    pub fn geometry(
+        &self,
+        request: &Request,
+        padding: Padding,
+        sizes: Option<&[usize]>,
+        lengths: Option<&ArrayType>,
+    ) -> Result<Geometry> {
+        let x = request.input(0);
+        self.check_rank("x", x)?;
+        let channels_last = request.flag(self.own(&CHANNELS_LAST).expect("every window op declares it"))?;
+        let mut geometry =
+            Geometry { window: SmallVec::new(), points: Dims::from_slice(&x.dims()[..1]), channels_last };
+        for axis in 0..self.axes {
+            let [kernel, stride, pad, dilation] = [0, 1, 2, 3].map(|kind| &self.arguments[kind * self.axes + axis]);
+            let size = match (sizes, request.int(kernel)?) {
+                // libnd4j takes the size from the weights when it is not positive.
+                (Some(sizes), given) if given <= 0 || given as usize == sizes[axis] => sizes[axis],
+                (Some(sizes), given) => {
+                    bail!("{} is {given}; it must be {}, as in the weights", kernel.name, sizes[axis])
+                }
+                (None, _) => bounded(request, kernel, 1)?,
+            };
+            ensure!((1..=LARGEST).contains(&size), "{} is {size}; it must be from 1 to {LARGEST}", kernel.name);
+            let (stride, dilation) = (bounded(request, stride, 1)?, bounded(request, dilation, 1)?);
+            let mut slide = Slide { size, stride, dilation, before: 0 };
+            let at = if channels_last { 1 + axis } else { 2 + axis };
+            let (len, span) = (x.dims()[at], slide.span());
+            if padding == Padding::Explicit {
+                slide.before = bounded(request, pad, 0)? as isize;
+            }
+            let padded = len + 2 * slide.before as usize;
+            let outputs = match (lengths, padding) {
+                (Some(given), _) => given.dims()[at],
+                (None, Padding::Explicit) if padded < span => {
+                    bail!("the window spans {span} along axis {at}; it must fit in the padded length, {padded}")
+                }
+                (None, Padding::Explicit) => (padded - span) / stride + 1,
+                (None, _) => len.div_ceil(stride),
+            };
+            ensure!(outputs.saturating_mul(stride) < 1 << 60, "{outputs} strides of {stride} reach beyond any image");
+            match padding {
+                Padding::Explicit => {}
+                Padding::Same => slide.before = (slide.position(outputs.max(1) - 1, size - 1) + 1 - len as isize) / 2,
+                Padding::Causal => slide.before = span as isize - 1,
+            }
+            geometry.window.push(slide);
+            geometry.points.push(outputs);
+        }
+        ensure!(
+            geometry.taps() <= LARGEST,
+            "the window has {} elements or more; the limit is {LARGEST}",
+            geometry.taps()
+        );
+        Ok(geometry)
+    }
+}
+
+pub fn bounded(request: &Request, argument: &Argument, least: usize) -> Result<usize> {
+    let value = request.int(argument)?;
+    let bounded = usize::try_from(value).ok().filter(|value| (least..=LARGEST).contains(value));
+    bounded.ok_or_else(|| error!("{} is {value}; it must be from {least} to {LARGEST}", argument.name))
+}
+
+impl Geometry {
+    pub fn taps(&self) -> usize {
+        self.window.iter().fold(1, |taps: usize, slide| taps.saturating_mul(slide.size))
+    }
+
+    pub fn channels(&self, images: &ArrayType) -> usize {
+        images.dims()[if self.channels_last { images.rank() - 1 } else { 1 }]
+    }
+
+    pub fn output_dims(&self, channels: usize) -> Dims {
+        let mut dims = self.points.clone();
+        dims.insert(if self.channels_last { dims.len() } else { 1 }, channels);
+        dims
+    }
+
+    /// With the axes in the engine's order.
+    pub fn images<'a, Access: Clone>(&self, view: &View<'a, Access>) -> View<'a, Access> {
+        if self.channels_last {
+            return view.clone();
+        }
+        view.permute(&[0].into_iter().chain(2..view.rank()).chain([1]).collect::<Dims>())
+    }
+}

@@ -1,0 +1,147 @@
+"""Pooling, and the gradient of max pooling."""
+
+import math
+
+import numpy as np
+
+from .dtypes import ALL, BOOL, FLOAT32, FLOAT64, FLOATS, INT8, computed_in
+from .expected import exactly, summation_ulps, within
+from .model import BadCall, Case, Record, ones, op
+from .values import draw, edge_rows
+from .windows import EXPLICIT, SAME, Window, image_shape, varied_images
+
+
+def fold(window, x, combine, start):
+    z = np.full((*x.shape[:2], *window.counts(x.shape[2:])), start, x.dtype)
+    for _, reached, under in window.taps(x.shape[2:]):
+        z[reached] = combine(z[reached], x[under])
+    return z
+
+
+def maximum(window, x, _):
+    if x.dtype in FLOATS:
+        return exactly(window.stored(fold(window, x.astype(FLOAT64), np.maximum, -np.inf)), x.dtype, signed_zeros=False)
+    return exactly(window.stored(fold(window, x, np.maximum, 0 if x.dtype == BOOL else np.iinfo(x.dtype).min)), x.dtype)
+
+
+def approximately(window, x, values, scale=0):
+    dtype, ulps = x.dtype if x.dtype in FLOATS else FLOAT32, summation_ulps(math.prod(window.sizes))
+    return within(window.stored(values), dtype, ulps, computed_in(dtype), window.stored(scale + np.zeros(values.shape)))
+
+
+def mean(window, x, counts_padding):
+    wide = x.astype(FLOAT64)
+    counts = math.prod(window.sizes) if counts_padding else fold(window, np.ones(x.shape), np.add, 0)
+    return approximately(window, x, *(fold(window, terms, np.add, 0) / counts for terms in (wide, abs(wide))))
+
+
+def norm(window, x, order):
+    return approximately(window, x, fold(window, abs(x.astype(FLOAT64)) ** order, np.add, 0) ** (1 / order))
+
+
+class Pooling(Record):
+    def __init__(self, name, axes, reference, options=(0,), dtypes=(*FLOATS, INT8)):
+        self.name, self.custom, self.axes = name, (name,), axes
+        self.reference, self.options, self.dtypes = reference, options, dtypes
+
+    def call(self, window, option):
+        return op(self.name, i=[*window.arguments, option, int(window.channels_last)])
+
+    def case(self, rng, window, x):
+        option = int(rng.choice(self.options))
+        return Case(
+            self.call(window, option), [window.stored(x)], lambda x: [self.reference(window, window.loaded(x), option)]
+        )
+
+    def cases(self, rng, dtype, shape):
+        x = draw(rng, image_shape(shape, self.axes), dtype)
+        return [self.case(rng, Window.square(self.axes, 2, mode=SAME, channels_last=last), x) for last in (False, True)]
+
+    def samples(self, rng, dtype):
+        for shape, window in varied_images(rng, self.axes, 24, (EXPLICIT, SAME)):
+            yield self.case(rng, window, draw(rng, shape, dtype))
+
+    def edge_cases(self, rng, dtype):
+        x = edge_rows(rng, dtype, extremes=self.reference is maximum)
+        for images in (x[None, None], x[None, :, None]):
+            yield self.case(
+                rng,
+                Window.square(self.axes, 2, mode=SAME),
+                images.reshape(1, -1, *(1,) * (self.axes - 2), *images.shape[2:]),
+            )
+
+    def hard_cases(self, rng):
+        lengths = ((131, 67), (11, 30, 41))[self.axes - 2]
+        for last in (False, True):
+            for channels, stride in ((35, 2), (32, 1), (3, 2)):
+                window = Window.square(self.axes, 3, stride, 1, channels_last=last)
+                yield self.case(rng, window, draw(rng, (2, channels, *lengths), FLOAT32))
+            whole = Window.square(self.axes, (31, 9)[self.axes - 2], channels_last=last)
+            yield self.case(rng, whole, draw(rng, (9, 17, *whole.sizes), FLOAT32) + 100)
+            wide = draw(rng, (2, 1100, *(3,) * self.axes), FLOAT64)
+            yield self.case(rng, Window.square(self.axes, 2, channels_last=last), wide)
+
+    def bad_inputs(self, x, z):
+        return [x], [z]
+
+    def bad_calls(self):
+        x, z, option = ones(2, 3, *(5,) * self.axes), ones(2, 3, *(4,) * self.axes), self.options[0]
+        for why, offending, geometry in (
+            ("no kernel", 0, (0,)),
+            ("a stride of 0", 0, (2, 0)),
+            ("padding", -1, (2, 1, -1)),
+        ):
+            yield BadCall(
+                why, self.call(Window.square(self.axes, *geometry), option), *self.bad_inputs(x, z), [offending]
+            )
+        good = Window.square(self.axes, 2)
+        yield BadCall("wrong rank", self.call(good, option), *self.bad_inputs(ones(2, 7), z), [7])
+        if self.reference in (mean, norm):
+            yield BadCall("a bad option", self.call(good, -7), [x], [z], [-7])
+
+
+class MaxGradient(Pooling):
+    def __init__(self, name, axes):
+        super().__init__(name, axes, maximum, dtypes=FLOATS)
+
+    def case(self, rng, window, x):
+        def routed(x, gradient):
+            lengths = x.shape[2:]
+            taps, result = list(window.taps(lengths)), np.zeros(x.shape)
+            best, unclaimed = fold(window, x, np.maximum, -np.inf), np.ones(gradient.shape, bool)
+            for _, reached, under in taps:
+                wins = unclaimed[reached] & ((x[under] == best[reached]) | np.isnan(x[under]))
+                result[under] += np.where(wins, gradient[reached], 0)
+                unclaimed[reached] &= ~wins
+            return result
+
+        def reference(*operands):
+            wide, gradient = (window.loaded(operand).astype(FLOAT64) for operand in operands)
+            return [approximately(window, x, routed(wide, gradient), routed(wide, abs(gradient)))]
+
+        gradient = draw(rng, (*x.shape[:2], *window.counts(x.shape[2:])), x.dtype)
+        return Case(self.call(window, 0), [window.stored(x), window.stored(gradient)], reference)
+
+    def samples(self, rng, dtype):
+        yield from super().samples(rng, dtype)
+        ties = rng.integers(0, 2, (2, 17, *(5,) * self.axes)).astype(dtype)
+        yield self.case(rng, Window.square(self.axes, 3, 1, 1), ties)
+
+    def bad_inputs(self, x, z):
+        return [x, z], [x.copy()]
+
+    def bad_calls(self):
+        yield from super().bad_calls()
+        x, call = ones(2, 3, *(5,) * self.axes), self.call(Window.square(self.axes, 2), 0)
+        yield BadCall("other channels", call, [x, ones(2, 7, *(4,) * self.axes)], [x.copy()], [7])
+
+
+RECORDS = [
+    Pooling("maxpool2d", 2, maximum, dtypes=ALL),
+    Pooling("maxpool3dnew", 3, maximum, dtypes=ALL),
+    Pooling("avgpool2d", 2, mean, (0, 1)),
+    Pooling("avgpool3dnew", 3, mean, (0, 1)),
+    Pooling("pnormpool2d", 2, norm, (1, 2, 3, 5)),
+    MaxGradient("maxpool2d_bp", 2),
+    MaxGradient("maxpool3dnew_bp", 3),
+]
