@@ -12,7 +12,8 @@ from benches.report import TIMES
 from benches.rows import GROUPS, Row
 
 # Okabe and Ito's colours, which stay distinct with colour blindness.
-COLOURS = dict(zip(GROUPS, ("#0072b2", "#e69f00", "#009e73", "#cc79a7"), strict=True))
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000")
+COLOURS = dict(zip(GROUPS, PALETTE, strict=True))
 
 # Text stays text, which keeps the file small. A fixed salt and no date make equal scores give equal bytes.
 STYLE: dict[Any, object] = {
@@ -52,5 +53,5 @@ def draw_chart(scores: dict[Row, float], path: Path) -> None:
         axes.spines[["top", "right", "left"]].set_visible(False)
 
         legend = [Patch(color=colour, label=group.name) for group, colour in COLOURS.items()]
-        figure.legend(handles=legend, loc="outside upper center", ncols=len(legend), frameon=False)
+        figure.legend(handles=legend, loc="outside upper center", ncols=4, frameon=False)
         figure.savefig(path, metadata={"Date": None, "Creator": None})

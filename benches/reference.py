@@ -7,14 +7,16 @@ import ml_dtypes
 import numpy as np
 
 from benches.arrays import Array, is_half, is_integer, make_inputs, numpy_dtype
-from benches.rows import Row
+from benches.rows import DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 ELEMENTWISE_EPSILONS = 4
 ACCUMULATING_EPSILONS = 256
-ACCUMULATING_OPS = frozenset({"sum", "var", "norm2", "dot", "softmax", "matmul"})
+ACCUMULATING_OPS = frozenset({"sum", "var", "norm2", "dot", "softmax", "matmul", "conv", "depthwise"})
+CANCELLING_OPS = frozenset({"matmul", "conv", "depthwise"})
 
 # A peer may trade accuracy for speed. This bound only shows that it did the same job.
 PEER_TOLERANCE = 0.02
+MOMENT_TOLERANCE = 0.01
 
 
 def _erf(x: Array) -> Any:
@@ -29,6 +31,29 @@ def _softmax(x: Array, axis: tuple[int, ...]) -> Any:
     return powers / powers.sum(axis, keepdims=True)
 
 
+def _slide(row: Row, x: Array, weights: Array | None = None) -> Any:
+    x = x if row.channels_last else np.moveaxis(x, 1, -1)
+    margins = [(0, 0), (WINDOW_PADDING,) * 2, (WINDOW_PADDING,) * 2, (0, 0)]
+    padded = np.pad(x, margins, constant_values=-np.inf if weights is None else 0)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (WINDOW_SIZE,) * 2, (1, 2))
+    windows = windows[:, :: row.stride, :: row.stride]
+    if weights is None:
+        z = windows.max((-2, -1))
+    else:
+        z = np.einsum("nyxihw,hwio->nyx" + ("o" if row.op == "conv" else "i"), windows, weights, optimize=True)
+    return z if row.channels_last else np.moveaxis(z, -1, 1)
+
+
+def _unlikely_draws(op: str, draws: Array) -> str | None:
+    """Every library has its own stream, so draws are judged by their first four moments."""
+    expected = (0.5, 1 / 3, 0.25, 0.2) if op == "uniform" else (0, 1, 0, 3)
+    for power, moment in enumerate(expected, 1):
+        terms = draws.astype(np.float64) ** power
+        if not abs(terms.mean() - moment) < MOMENT_TOLERANCE * terms.std():
+            return f"moment {power} is {terms.mean():.6g}, not {moment:.6g}"
+    return None
+
+
 PLAIN_OPS: dict[str, Callable[..., Any]] = {
     "add": np.add,
     "copy": np.copy,
@@ -40,6 +65,10 @@ PLAIN_OPS: dict[str, Callable[..., Any]] = {
     "erf": _erf,
     "dot": np.dot,
     "matmul": np.matmul,
+    "sort": np.sort,
+    "argsort": np.sort,
+    "uniform": np.ones_like,
+    "normal": np.ones_like,
 }
 
 AXIS_OPS: dict[str, Callable[..., Any]] = {
@@ -55,13 +84,23 @@ AXIS_OPS: dict[str, Callable[..., Any]] = {
 class Reference:
     def __init__(self, row: Row) -> None:
         inputs = [array.astype(np.float64) for array in make_inputs(row)]
-        expected = PLAIN_OPS[row.op](*inputs) if row.op in PLAIN_OPS else AXIS_OPS[row.op](*inputs, row.axes)
-        self._row = row
+        if row.op in WINDOWS:
+            expected = _slide(row, *inputs)
+        else:
+            expected = PLAIN_OPS[row.op](*inputs) if row.op in PLAIN_OPS else AXIS_OPS[row.op](*inputs, row.axes)
+        self._row, self._first_input = row, inputs[0]
         self._expected = np.asarray(expected, np.float64).ravel()
         self._typical_size = float(np.linalg.norm(self._expected) / np.sqrt(self._expected.size))
 
     def disagreement(self, result: Array, *, strict: bool) -> str | None:
         """Describes the first element out of bounds, if any. `strict` is the bound for ndops."""
+        if self._row.op in DRAWS:
+            return _unlikely_draws(self._row.op, result)
+        if self._row.op == "argsort":
+            # Equal values may come in any order.
+            if not np.array_equal(np.sort(result), np.indices(result.shape)[-1]):
+                return "the positions are not a permutation"
+            result = np.take_along_axis(self._first_input, result, -1)
         relative, absolute = self._strict_tolerances() if strict else self._peer_tolerances()
         actual = result.ravel()
         block = 1 << 16  # Keeps the float64 temporaries in cache.
@@ -76,7 +115,7 @@ class Reference:
 
     def _strict_tolerances(self) -> tuple[float, float]:
         dtype = self._row.output_dtype
-        if is_integer(dtype):
+        if is_integer(dtype) or self._row.op in ("sort", "maxpool"):
             return 0, 0
         limits = ml_dtypes.finfo(numpy_dtype(dtype))  # type: ignore[no-untyped-call]
         if is_half(dtype):
@@ -85,7 +124,7 @@ class Reference:
         epsilons = ACCUMULATING_EPSILONS if self._row.op in ACCUMULATING_OPS else ELEMENTWISE_EPSILONS
         relative = epsilons * float(limits.eps)
         # A product's terms cancel, so its error follows the typical element and not the element itself.
-        return relative, relative * self._typical_size if self._row.op == "matmul" else 0
+        return relative, relative * self._typical_size if self._row.op in CANCELLING_OPS else 0
 
     def _peer_tolerances(self) -> tuple[float, float]:
         return (0, 0) if is_integer(self._row.output_dtype) else (PEER_TOLERANCE, PEER_TOLERANCE * self._typical_size)

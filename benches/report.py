@@ -15,7 +15,7 @@ ABSENT = "\N{EN DASH}"
 
 RESULTS_SECTION = re.compile(r"(?<=<!-- results -->).*?(?=<!-- /results -->)", re.DOTALL)
 
-NAME_WIDTH = 36
+NAME_WIDTH = 40
 TIME_WIDTH = 13
 
 
@@ -37,16 +37,17 @@ class Standing:
 
 
 def standings(outcomes: list[Outcome]) -> list[Standing]:
-    """The geometric means of the scored rows that ran, and the worst of those rows."""
+    """The scored rows that ran, against their targets."""
     scores = {outcome.row: outcome.score for outcome in outcomes if outcome.row.scored and outcome.score}
-    if not scores:
-        return []
-    means = [Standing(f"All ({len(scores)})", geometric_mean(scores.values()), OVERALL_TARGET)]
-    for group in GROUPS:
-        if members := [score for row, score in scores.items() if row.group == group]:
-            means.append(Standing(f"{group.name} ({len(members)})", geometric_mean(members), group.target))
-    worst = min(scores, key=scores.__getitem__)
-    return [*means, Standing(f"Worst row: {worst.name}", scores[worst], WORST_ROW_TARGET)]
+    found = []
+    if core := {row: score for row, score in scores.items() if row.group.core}:
+        found.append(Standing(f"All core rows ({len(core)})", geometric_mean(core.values()), OVERALL_TARGET))
+        for group in GROUPS:
+            if members := [score for row, score in core.items() if row.group == group]:
+                found.append(Standing(f"{group.name} ({len(members)})", geometric_mean(members), group.target))
+        worst = min(core, key=core.__getitem__)
+        found.append(Standing(f"Worst core row: {worst.name}", core[worst], WORST_ROW_TARGET))
+    return found + [Standing(row.name, score, row.group.target) for row, score in scores.items() if row not in core]
 
 
 def _microseconds(outcome: Outcome, library: str) -> str:
@@ -126,7 +127,7 @@ def markdown(run: Run, chart_name: str | None) -> str:
     blocks = ["\n".join(f"- **{name}:** {fact}" for name, fact in setup.items())]
     if means := standings(run.outcomes):
         blocks += ["### Against the targets"]
-        blocks += [_table(["Rows", "Geometric mean", "Target", "Status"], map(_standing_cells, means), 2)]
+        blocks += [_table(["Rows", "Score or geometric mean", "Target", "Status"], map(_standing_cells, means), 2)]
     if chart_name:
         blocks += [f"![Each row's score, on a log axis]({chart_name})"]
     for title, scored in (("Scored rows", True), ("Unscored rows", False)):

@@ -10,19 +10,29 @@ K = 1 << 10
 M = 1 << 20
 
 REDUCTIONS = frozenset({"sum", "max", "argmax", "var", "norm2"})
+DRAWS = frozenset({"uniform", "normal"})
+WINDOWS = frozenset({"conv", "depthwise", "maxpool"})
+WINDOW_SIZE = 3
+WINDOW_PADDING = 1
 
 
 @dataclass(frozen=True)
 class Group:
     name: str
     target: float
+    core: bool = True
+    """A core group's target is for its geometric mean, and its rows make the overall one. Others' is for each row."""
 
 
 ARITHMETIC = Group("Arithmetic and transposes", 1.3)
 TRANSCENDENTALS = Group("Transcendentals", 1.1)
 REDUCING = Group("Reductions and softmax", 2.0)
 GEMM = Group("GEMM", 1.0)
-GROUPS = (ARITHMETIC, TRANSCENDENTALS, REDUCING, GEMM)
+SORTING = Group("Sorting", 1.3, core=False)
+CONVOLUTION = Group("Dense convolution", 0.95, core=False)
+CHANNELWISE = Group("Depthwise convolution and pooling", 1.2, core=False)
+RANDOM = Group("Random draws", 3.0, core=False)
+GROUPS = (ARITHMETIC, TRANSCENDENTALS, REDUCING, GEMM, SORTING, CONVOLUTION, CHANNELWISE, RANDOM)
 
 OVERALL_TARGET = 1.5
 WORST_ROW_TARGET = 0.85
@@ -49,18 +59,27 @@ class Row:
     in_place: bool = False
     cast_to: str | None = None
     output_order: Order = "C"
+    stride: int = 1
+    channels_last: bool = False
+    """Of a window op's images. Its weights are [height, width, in, out]."""
     scored: bool = True
     """Only scored rows enter the means. Give new rows False, so that easy rows cannot lift a mean."""
 
     @property
     def output_dtype(self) -> str:
-        return "int64" if self.op == "argmax" else self.cast_to or self.operands[0].dtype
+        return "int64" if self.op in ("argmax", "argsort") else self.cast_to or self.operands[0].dtype
 
     @property
     def output_shape(self) -> Shape:
         shape = self.operands[0].shape
         if self.op == "matmul":
             return (*shape[:-1], self.operands[1].shape[-1])
+        if self.op in WINDOWS:
+            batch, *rest = shape
+            channels = rest.pop(-1 if self.channels_last else 0)
+            channels = self.operands[1].shape[-1] if self.op == "conv" else channels
+            plane = [(length + 2 * WINDOW_PADDING - WINDOW_SIZE) // self.stride + 1 for length in rest]
+            return (batch, *plane, channels) if self.channels_last else (batch, channels, *plane)
         if self.op in REDUCTIONS or self.op == "dot":
             return tuple(size for axis, size in enumerate(shape) if self.axes is not None and axis not in self.axes)
         return shape
@@ -83,7 +102,9 @@ def reduce(
 ) -> Row:
     # Positive terms cannot cancel, so a sum's relative error means something. Small ones keep a float16 sum finite.
     span = (0, 100) if dtype == "int32" else (0.01, 0.03)
-    return Row(name, REDUCING, op, (Operand(shape, dtype, order, span if op == "sum" else None),), axes)
+    return Row(
+        name, REDUCING, op, (Operand(shape, dtype, order, span if op == "sum" or dtype == "int32" else None),), axes
+    )
 
 
 def softmax(name: str, shape: Shape, axis: int) -> Row:
@@ -92,6 +113,21 @@ def softmax(name: str, shape: Shape, axis: int) -> Row:
 
 def matmul(name: str, a: Shape, b: Shape, dtype: str = "float32", orders: tuple[Order, Order] = ("C", "C")) -> Row:
     return Row(name, GEMM, "matmul", (Operand(a, dtype, orders[0]), Operand(b, dtype, orders[1])))
+
+
+def ordering(name: str, op: str, shape: Shape = (M,), dtype: str = "float32") -> Row:
+    return Row(name, SORTING, op, (Operand(shape, dtype, span=(-1e9, 1e9) if dtype == "int32" else None),))
+
+
+def in_both_layouts(op: str, batch: int, channels: int, side: int, outputs: int = 1, stride: int = 1) -> list[Row]:
+    name = f"{op} 3x3{f'/{stride}' * (stride > 1)} ({batch},{channels},{side},{side}){f'→{outputs}' * (op == 'conv')}"
+    group = CONVOLUTION if op == "conv" else CHANNELWISE
+    weights = () if op == "maxpool" else (Operand((WINDOW_SIZE, WINDOW_SIZE, channels, outputs)),)
+    layouts = {"NCHW": (batch, channels, side, side), "NHWC": (batch, side, side, channels)}
+    return [
+        Row(f"{name}, {layout}", group, op, (Operand(shape), *weights), stride=stride, channels_last=layout == "NHWC")
+        for layout, shape in layouts.items()
+    ]
 
 
 def unscored(*rows: Row) -> tuple[Row, ...]:
@@ -128,6 +164,12 @@ ROWS = (
     matmul("matmul 1024 f64", (1024, 1024), (1024, 1024), "float64"),
     matmul("matmul (1,4096)x(4096,4096)", (1, 4096), (4096, 4096)),
     matmul("matmul 96x(128x64x128)", (96, 128, 64), (96, 64, 128)),
+    ordering("sort 1M", "sort"),
+    ordering("argsort 1M", "argsort"),
+    *in_both_layouts("conv", 8, 64, 56, outputs=64),
+    *in_both_layouts("depthwise", 8, 64, 56),
+    *in_both_layouts("maxpool", 8, 64, 56, stride=2),
+    *(Row(f"{op} draws 16M", RANDOM, op, (Operand((16 * M,)),)) for op in ("uniform", "normal")),
 )
 
 # Shapes that nobody tuned for: they show whether the kernels are fast, or only the rows above.
@@ -154,6 +196,7 @@ ODD_ROWS = unscored(
     reduce("sum, rank 6, over (1,3,5)", "sum", (7, 11, 5, 13, 17, 9), (1, 3, 5)),
     reduce("sum 1M f64", "sum", (M,), dtype="float64"),
     reduce("sum 1M int32", "sum", (M,), dtype="int32"),
+    reduce("max 1M int32", "max", (M,), dtype="int32"),
     reduce("argmax (100003,10), axis 1", "argmax", (100_003, 10), (1,)),
     reduce("var (1009,1013) f64, axis 0", "var", (1009, 1013), (0,), "float64"),
     reduce("norm2 1M", "norm2", (M,)),
@@ -167,4 +210,14 @@ ODD_ROWS = unscored(
     matmul("matmul (20011,64)x(64,10)", (20_011, 64), (64, 10)),
     matmul("matmul (32,20011)x(20011,32)", (32, 20_011), (20_011, 32)),
     matmul("matmul (2048,2048)x(2048,1)", (2048, 2048), (2048, 1)),
+    ordering("sort 1M f64", "sort", dtype="float64"),
+    ordering("sort 1M int32", "sort", dtype="int32"),
+    ordering("sort (10007,101), axis 1", "sort", (10_007, 101)),
+    ordering("argsort 1M f64", "argsort", dtype="float64"),
+    *in_both_layouts("conv", 4, 3, 224, outputs=32, stride=2),
+    *in_both_layouts("conv", 8, 256, 14, outputs=256),
+    *in_both_layouts("conv", 1, 512, 7, outputs=512),
+    *in_both_layouts("depthwise", 4, 144, 57, stride=2),
+    *in_both_layouts("depthwise", 8, 576, 14),
+    *in_both_layouts("maxpool", 2, 3, 511, stride=2),
 )

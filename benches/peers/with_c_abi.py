@@ -3,10 +3,12 @@
 import ctypes
 from collections.abc import Callable
 
+import numpy as np
+
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
-from benches.rows import Row
-from driver import Arguments, Call, Library, LibraryError, custom, legacy
+from benches.rows import DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from driver import Arguments, Call, Library, LibraryError, Operand, custom, legacy
 
 LEGACY_OPS = {
     "add": ("pairwise", 0),
@@ -34,7 +36,12 @@ CUSTOM_OPS = {
     "var": "reduce_variance",
     "softmax": "softmax",
     "matmul": "matmul",
+    "conv": "conv2d",
+    "depthwise": "depthwise_conv2d",
+    "maxpool": "maxpool2d",
 }
+# Each distribution's op number and parameters.
+DISTRIBUTIONS = {"uniform": (0, (0, 1)), "normal": (6, (0, 1))}
 
 X86_BINARY_LEVELS = {1: "generic x86-64", 2: "AVX2", 3: "AVX-512"}
 
@@ -50,7 +57,7 @@ class Ndops:
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
         """One form only: ndops is scored on the plain call, never on the best of several."""
-        prepare = _legacy_call if row.op in LEGACY_OPS else _custom_call
+        prepare = _random_call if row.op in DRAWS else _legacy_call if row.op in LEGACY_OPS else _custom_call
         return {row.op: _form(prepare(self._library, row, inputs, output))}
 
 
@@ -109,4 +116,17 @@ def _legacy_call(library: Library, row: Row, inputs: list[Array], output: Array)
 
 
 def _custom_call(library: Library, row: Row, inputs: list[Array], output: Array) -> Call:
-    return custom.prepare(library, CUSTOM_OPS[row.op], inputs, [output], Arguments(i=row.axes or ()))
+    integers = [*(row.axes or ())]
+    if row.op in WINDOWS:
+        geometry = [each for each in (WINDOW_SIZE, row.stride, WINDOW_PADDING, 1) for _ in range(2)]
+        integers = [*geometry, 0, *([0] if row.op == "maxpool" else []), int(row.channels_last)]
+    return custom.prepare(library, CUSTOM_OPS.get(row.op, row.op), inputs, [output], Arguments(i=integers))
+
+
+def _random_call(library: Library, row: Row, _inputs: list[Array], output: Array) -> Call:
+    (number, parameters), z = DISTRIBUTIONS[row.op], Operand(library, output)
+    generator, extra = library.c.createRandomGenerator(119, 5), np.array(parameters, output.dtype)
+    if row.op == "uniform":
+        return Call(library, "execRandom", [None, number, generator, z.buffer, z.shape_info, None, extra], z)
+    # ND4J passes z three times to ask for one mean throughout.
+    return Call(library, "execRandom3", [None, number, generator, *[z.buffer, z.shape_info, None] * 3, extra], z)

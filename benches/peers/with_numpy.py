@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 
 from benches.arrays import Array, is_half
 from benches.peers import Form, Forms, Settings, require_threads
-from benches.rows import Row
+from benches.rows import WINDOWS, Row
 
 UFUNCS = {"add": np.add, "exp": np.exp, "log": np.log, "sin": np.sin, "tanh": np.tanh, "erf": scipy.special.erf}
 
@@ -51,6 +51,20 @@ class NumPy:
                 return {"dot": Form(partial(np.dot, *inputs), np.asarray)}
             case "softmax":
                 return {"ufuncs": Form(partial(_softmax, x, row.axes, output))}
+            case "sort":
+                return {"copy, sort": Form(partial(_sort, x, output))}
+            case "argsort":
+                return {"argsort": Form(x.argsort, np.asarray)}
+            case "uniform" | "normal":
+                method = "random" if row.op == "uniform" else "standard_normal"
+                return {
+                    bits.__name__: Form(
+                        partial(getattr(np.random.Generator(bits(0)), method), dtype=x.dtype, out=output)
+                    )
+                    for bits in (np.random.PCG64, np.random.SFC64)
+                }
+            case op if op in WINDOWS:
+                return {}
             case "matmul":
                 forms = {"matmul": Form(partial(np.matmul, *inputs, output))}
                 if x.ndim == 2:
@@ -72,6 +86,11 @@ def _sum_forms(row: Row, x: Array, output: Array) -> Forms:
         "sum": Form(partial(np.add.reduce, x, row.axes, x.dtype, output)),
         "einsum": Form(partial(np.einsum, f"{letters}->{kept}", x, out=output)),
     }
+
+
+def _sort(x: Array, output: Array) -> None:
+    np.copyto(output, x)
+    output.sort()
 
 
 def _sigmoid(x: Array, output: Array) -> None:

@@ -12,7 +12,7 @@ from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings
-from benches.rows import REDUCTIONS, Row
+from benches.rows import DRAWS, REDUCTIONS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 OPSET = 21
 IR_VERSION = 10
@@ -43,10 +43,11 @@ class Graph:
         self._constants: list[TensorProto] = []
         self._inputs: dict[str, Array] = {}
 
-    def node(self, op_type: str, *inputs: str, **attributes: Any) -> str:
-        name = f"value{len(self._nodes)}"
-        self._nodes.append(helper.make_node(op_type, inputs, [name], **attributes))
-        return name
+    def node(self, op_type: str, *inputs: str, outputs: int = 1, wanted: int = 0, **attributes: Any) -> str:
+        names = [f"value{len(self._nodes)}_{index}" for index in range(outputs)]
+        self._nodes.append(helper.make_node(op_type, inputs, names, **attributes))
+        self._last_value = names[wanted]
+        return self._last_value
 
     def constant(self, array: Array) -> str:
         name = f"constant{len(self._constants)}"
@@ -66,7 +67,7 @@ class Graph:
         return self.node(op_type, value, *listed_axes, keepdims=int(keepdims))
 
     def bind(self, output: Array) -> Form:
-        output_name = self._nodes[-1].output[0]
+        output_name = self._last_value
         declared = [
             helper.make_tensor_value_info(name, _element_type(array), array.shape)
             for name, array in (*self._inputs.items(), (output_name, output))
@@ -117,6 +118,12 @@ def _without_needless_transposes(row: Row, inputs: list[Array], output: Array) -
 
 
 def _recipes(row: Row) -> dict[str, Recipe]:
+    if row.op in DRAWS:
+        return {}
+    if row.op in WINDOWS:
+        return {row.op: _slide}
+    if row.op in ("sort", "argsort"):
+        return {"TopK": _top_k}
     if row.op == "var":
         return {"ReduceMean": _variance_by_mean, "ReduceSumSquare": _variance_by_sum_square}
     recipes: dict[str, Recipe] = {row.op: _direct}
@@ -158,6 +165,28 @@ def _through_float32(graph: Graph, row: Row, inputs: list[Array]) -> str:
 def _matmul_by_constant(graph: Graph, row: Row, inputs: list[Array]) -> str:
     """The session packs a constant B once, outside the timed call."""
     return _apply(graph, row, [graph.input(inputs[0]), graph.constant(inputs[1])])
+
+
+def _slide(graph: Graph, row: Row, inputs: list[Array]) -> str:
+    """Weights are constant, and so packed ahead. The operators take channels first only."""
+    x = graph.input(inputs[0])
+    x = graph.node("Transpose", x, perm=(0, 3, 1, 2)) if row.channels_last else x
+    window: dict[str, Any] = {
+        "kernel_shape": [WINDOW_SIZE] * 2,
+        "strides": [row.stride] * 2,
+        "pads": [WINDOW_PADDING] * 4,
+    }
+    if row.op == "maxpool":
+        z = graph.node("MaxPool", x, **window)
+    else:
+        groups, order = (1, (3, 2, 0, 1)) if row.op == "conv" else (inputs[1].shape[2], (2, 3, 0, 1))
+        z = graph.node("Conv", x, graph.constant(inputs[1].transpose(order).copy()), group=groups, **window)
+    return graph.node("Transpose", z, perm=(0, 2, 3, 1)) if row.channels_last else z
+
+
+def _top_k(graph: Graph, row: Row, inputs: list[Array]) -> str:
+    count = graph.constant(np.array(inputs[0].shape[-1:], np.int64))
+    return graph.node("TopK", graph.input(inputs[0]), count, largest=0, outputs=2, wanted=int(row.op == "argsort"))
 
 
 def _deviations(graph: Graph, row: Row, array: Array) -> str:

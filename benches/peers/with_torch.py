@@ -1,14 +1,16 @@
 """PyTorch in eager mode, on tensors that share the row's arrays."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
-from benches.rows import Row
+from benches.rows import DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 
 class PyTorch:
@@ -52,6 +54,14 @@ class PyTorch:
                 return {"vector_norm": Form(partial(torch.linalg.vector_norm, x, dim=row.axes, out=out))}
             case "softmax":
                 return {"softmax": Form(partial(torch.softmax, x, row.axes[0] if row.axes else -1, out=out))}
+            case "sort":
+                return {"sort": Form(partial(torch.sort, x, out=(out, torch.empty(x.shape, dtype=torch.int64))))}
+            case "argsort":
+                return {"sort": Form(partial(torch.sort, x, out=(torch.empty_like(x), out)))}
+            case op if op in DRAWS:
+                return {}
+            case op if op in WINDOWS:
+                return {op: _window_form(row, *tensors)}
             case "matmul":
                 return _matmul_forms(x, tensors[1], out)
         return {row.op: Form(partial(getattr(torch, row.op), *tensors, out=out))}
@@ -71,6 +81,20 @@ def _add_forms(row: Row, x: Tensor, y: Tensor, out: Tensor) -> Forms:
         # `copy_` transposes in tiles, which `add` does not.
         forms["copy_, add_"] = Form(lambda: out.copy_(y).add_(x))
     return forms
+
+
+def _window_form(row: Row, x: Tensor, weights: Tensor | None = None) -> Form:
+    x = x.permute(0, 3, 1, 2) if row.channels_last else x
+
+    def result(z: Any) -> Array:
+        return np.asarray(z.permute(0, 2, 3, 1) if row.channels_last else z)
+
+    if weights is None:
+        return Form(partial(functional.max_pool2d, x, WINDOW_SIZE, row.stride, WINDOW_PADDING), result)
+    groups, order = (1, (3, 2, 0, 1)) if row.op == "conv" else (x.shape[1], (2, 3, 0, 1))
+    layout = torch.channels_last if row.channels_last else torch.contiguous_format
+    weights = weights.permute(order).clone(memory_format=layout)
+    return Form(partial(functional.conv2d, x, weights, None, row.stride, WINDOW_PADDING, 1, groups), result)
 
 
 def _two_pass_variance(x: Tensor, axes: tuple[int, ...] | None, scratch: Tensor, out: Tensor) -> None:
