@@ -1,97 +1,62 @@
 #include "csv.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "fail.h"
 
-enum { FIELDS = PIXELS + 1 };
+enum { FIELDS = PIXELS + 1, LONGEST_FILE = 1 << 26 };
 
-typedef struct {
-    FILE *file;
-    const char *path;
-    long line;
-    int next;  // The first character not yet consumed.
-} Reader;
+static const char SEPARATORS[] = ",; \t\"";
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
-static void advance(Reader *reader) {
-    reader->next = getc(reader->file);
-    if (ferror(reader->file)) fail("cannot read %s: %s", reader->path, strerror(errno));
+static char *read_text(const char *path) {
+    FILE *file = fopen(path, "rb");
+    char *text = calloc(LONGEST_FILE + 1, 1);
+    if (!file || !text) fail("cannot open %s: %s", path, strerror(errno));
+    const size_t length = fread(text, 1, LONGEST_FILE, file);
+    if (ferror(file)) fail("cannot read %s: %s", path, strerror(errno));
+    if (!feof(file)) fail("%s is too long; the limit is 64 MiB", path);
+    if (strlen(text) != length) fail("%s is not UTF-8 text", path);
+    fclose(file);
+    return text;
 }
 
-static bool consume(Reader *reader, int character) {
-    if (reader->next != character) return false;
-    advance(reader);
-    return true;
-}
-
-// Lines may end in LF, CRLF or CR.
-static bool consume_line_end(Reader *reader) {
-    const bool carriage_return = consume(reader, '\r');
-    if (!consume(reader, '\n') && !carriage_return) return false;
-    reader->line++;
-    return true;
-}
-
-static bool at_line_end(const Reader *reader) {
-    return reader->next == '\r' || reader->next == '\n' || reader->next == EOF;
-}
-
-// Reads a number and the comma after it. Fields count from 1.
-static uint8_t read_field(Reader *reader, int field, int largest) {
-    const bool has_digits = isdigit(reader->next);
-    int value = 0;
-    for (; isdigit(reader->next) && value <= largest; advance(reader)) {
-        value = 10 * value + (reader->next - '0');
+// Returns the number of fields, which is 0 for a blank line.
+static int parse_image(char *text, Image *image, const char *path, long line) {
+    int count = 0;
+    for (char *field = strtok(text, SEPARATORS); field; field = strtok(NULL, SEPARATORS)) {
+        const int largest = count < PIXELS ? MAX_INK : DIGITS - 1;
+        char *end;
+        const double value = strtod(field, &end);
+        if (count < FIELDS && (*end || !(value >= 0 && value <= largest) || value != (int)value)) {
+            fail("%s:%ld: field %d is '%.20s'; it must be a whole number from 0 to %d", path, line,
+                 count + 1, field, largest);
+        }
+        if (count < FIELDS) *(count < PIXELS ? &image->pixels[count] : &image->digit) = (uint8_t)value;
+        count++;
     }
-    if (!has_digits || value > largest || !(reader->next == ',' || at_line_end(reader))) {
-        fail("%s:%ld: field %d must be a whole number from 0 to %d", reader->path, reader->line,
-             field, largest);
+    if (count != 0 && count != FIELDS) {
+        fail("%s:%ld: the line has %d numbers; it must have %d", path, line, count, FIELDS);
     }
-    const bool more_follow = consume(reader, ',');
-    if (more_follow != (field < FIELDS)) {
-        fail("%s:%ld: a line must have %d fields, but this one %s field %d", reader->path,
-             reader->line, FIELDS, more_follow ? "goes on after" : "ends at", field);
-    }
-    return (uint8_t)value;
-}
-
-static Image read_image(Reader *reader) {
-    Image image;
-    for (int i = 0; i < PIXELS; i++) image.pixels[i] = read_field(reader, i + 1, MAX_INK);
-    image.digit = read_field(reader, FIELDS, DIGITS - 1);
-    return image;
-}
-
-// Spreadsheets put this mark at the start of a UTF-8 file.
-static void skip_byte_order_mark(Reader *reader) {
-    if (consume(reader, 0xEF) && !(consume(reader, 0xBB) && consume(reader, 0xBF))) {
-        fail("%s is not a CSV file", reader->path);
-    }
+    return count;
 }
 
 Image *read_images(const char *path, int64_t *count) {
-    Reader reader = {.file = fopen(path, "rb"), .path = path, .line = 1};
-    if (!reader.file) fail("cannot open %s: %s", path, strerror(errno));
-    advance(&reader);
-    skip_byte_order_mark(&reader);
-
-    Image *images = NULL;
-    size_t length = 0, capacity = 0;
-    while (reader.next != EOF) {
-        if (consume_line_end(&reader)) continue;
-        if (length == capacity) {
-            capacity = capacity ? 2 * capacity : 1024;
-            images = realloc(images, capacity * sizeof *images);
-            if (!images) fail("out of memory reading %s", path);
-        }
-        images[length++] = read_image(&reader);
+    char *const text = read_text(path);
+    char *next = text + (strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
+    // Each field takes at least a byte.
+    Image *images = calloc(strlen(text) / FIELDS + 1, sizeof *images);
+    if (!images) fail("out of memory reading %s", path);
+    *count = 0;
+    for (long line = 1; *next; line++) {
+        char *const start = next, *const end = start + strcspn(start, "\r\n");
+        next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
+        *end = '\0';
+        *count += parse_image(start, &images[*count], path, line) != 0;
     }
-    fclose(reader.file);
-    *count = (int64_t)length;
+    free(text);
     return images;
 }

@@ -1,0 +1,55 @@
+"""The entries of `differences` for convolution and pooling."""
+
+import numpy as np
+
+from records.convolution import Convolution
+from records.dtypes import FLOATS
+from records.pooling import Pooling, fold
+from records.windows import CAUSAL, Window
+
+
+def window_of(c):
+    axes, integers = c.record.axes, c.case.call.arguments.i
+    geometry = (tuple(integers[kind * axes : (kind + 1) * axes]) for kind in range(4))
+    return Window(*geometry, integers[4 * axes], bool(integers[4 * axes + 1 + isinstance(c.record, Pooling)]))
+
+
+def own_arguments(c):
+    """A convolution's layout, weights format and, if there are several, groups."""
+    return c.case.call.arguments.i[4 * c.record.axes + 1 :] if isinstance(c.record, Convolution) else ()
+
+
+def windows_without_elements(c):
+    if not isinstance(c.record, Pooling):
+        return False
+    window = window_of(c)
+    empty = window.stored(fold(window, np.ones(window.loaded(c.case.data[0]).shape), np.add, 0) == 0)
+    return empty.any() if c.entry.endswith("_bp") else empty
+
+
+def ignores_pointwise_weights(c):
+    if c.entry != "sconv2d":
+        return False
+    return window_of(c).loaded(c.case.data[0]).shape[1] == 1 and any(each.ndim == 4 for each in c.case.data[2:])
+
+
+def is_causal(c):
+    return c.is_op("conv3dnew depthwise_conv2d sconv2d") and window_of(c).mode == CAUSAL
+
+
+def is_max_pooling(c):
+    return c.entry.startswith("maxpool")
+
+
+WINDOW_DIFFERENCES = [
+    ("`conv1d` with", lambda c: c.entry == "conv1d" and own_arguments(c)[1] != 0),
+    ("Grouped convolution", lambda c: len(own_arguments(c)) > 2),
+    ("Causal padding", is_causal),
+    ("`sconv2d`", ignores_pointwise_weights),
+    ("A pooling window", windows_without_elements),
+    # Such a window's gradient goes outside the array, and the damaged heap may kill a later call.
+    ("A pooling window", lambda c: is_max_pooling(c) and c.entry.endswith("_bp") and c.failure.startswith("SIG")),
+    ("Max pooling", lambda c: is_max_pooling(c) and c.any_input(lambda v: ~(v > -1e38)) and c.dtype in FLOATS),
+    ("Pooling and `col2im` of integers",
+     lambda c: c.dtype not in FLOATS and (isinstance(c.record, Pooling) or c.entry == "col2im")),
+]  # fmt: skip
