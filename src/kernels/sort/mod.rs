@@ -135,7 +135,7 @@ mod tests {
         let mut keys: Vec<i32> = (0..len).rev().collect();
         Sorter { partition: adversary, ..Sorter::new() }.sort(Part::new(&mut keys));
         assert!(keys.into_iter().eq(0..len));
-        // Each side is sampled about once a level if it is balanced, and a thousand times if nothing stops it.
+        // A pass now sets aside only 32 keys, so without a limit there would be over 700.
         assert!((25..=40).contains(&PASSES.load(Relaxed)), "{PASSES:?}");
     }
 }

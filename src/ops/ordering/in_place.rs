@@ -10,6 +10,7 @@ use crate::ops::creation::count_from;
 struct Tads<'a> {
     /// The array, with the axes that a TAD spans last.
     array: ViewMut<'a>,
+    first_spanned: usize,
     dims: [usize; 2],
 }
 
@@ -20,16 +21,16 @@ impl<'a> Tads<'a> {
         let others = spanned.others(array.rank());
         let order: Dims = others.iter().chain(spanned.iter()).collect();
         let dims = [others.len_in(array.dims()), spanned.len_in(array.dims())];
-        Ok(Self { array: array.permute(&order), dims })
+        Ok(Self { array: array.permute(&order), first_spanned: others.iter().count(), dims })
     }
 }
 
 /// Sorts each TAD. Its elements count in c order, or in f order if that spaces them evenly, as in libnd4j.
 pub fn sort(x: &ViewMut, listed: &[i64], direction: Direction) -> Result {
-    let Tads { mut array, dims } = Tads::new("x", x, listed)?;
-    let outer = x.rank() - Axes::parse(listed.iter().copied(), x.rank())?.iter().count();
-    if array.pick(outer..x.rank()).even_stride(Order::F).is_some_and(|stride| stride > 0) {
-        array = array.permute(&(0..outer).chain((outer..x.rank()).rev()).collect::<Dims>());
+    let Tads { mut array, first_spanned, dims } = Tads::new("x", x, listed)?;
+    let spanned = first_spanned..x.rank();
+    if array.pick(spanned.clone()).even_stride(Order::F).is_some_and(|stride| stride > 0) {
+        array = array.permute(&(0..first_spanned).chain(spanned.rev()).collect::<Dims>());
     }
     engine::write_as(&array, &dims, |rows| sort::sort(rows.as_input(), 1, direction, rows))
 }
