@@ -1,6 +1,10 @@
 /*
  * ndops: n-dimensional array operations behind libnd4j's C ABI. Apache-2.0.
  *
+ * WHERE TO START
+ *   New programs need only the ndops_ functions: make an NdopsArray, and call ndops_run(). The others are
+ *   libnd4j's, under its names.
+ *
  * ARRAYS
  *   An array is data plus a shape info: 2 * rank + 4 int64 words holding the rank (at most 32), the
  *   dimensions, the strides in elements, flags with the dtype, an element-wise stride that ndops never
@@ -33,6 +37,10 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+
+/* Defined by dlpack.h, which may be included before this header, after it, or not at all. */
+struct DLManagedTensor;
+struct DLManagedTensorVersioned;
 
 /**
  * dtype codes.
@@ -70,10 +78,26 @@
 #define NDOPS_UTF32 52
 
 /**
+ * An open npz file. Only one thread at a time may use it.
+ */
+typedef struct NdopsArchive NdopsArchive;
+
+/**
+ * A dtype, dimensions and strides over reference-counted memory. None of these ever changes, so many threads
+ * may use one handle at once. The memory lasts until the last array, buffer or tensor that shares it goes.
+ */
+typedef struct NdopsArray NdopsArray;
+
+/**
  * A custom op, validated and prepared once for fixed arguments and input shapes and dtypes.
  * Many threads may run one plan at once.
  */
 typedef struct NdopsPlan NdopsPlan;
+
+/**
+ * Where an `infer` callback lists an op's outputs, with ndops_shapes_add().
+ */
+typedef struct NdopsShapes NdopsShapes;
 
 /**
  * A handle that owns some values.
@@ -140,9 +164,78 @@ typedef struct OpaqueVariable OpaqueVariable;
  */
 typedef struct OpaqueVariablesSet OpaqueVariablesSet;
 
+/**
+ * Hands memory back to its owner. It may be called on any thread.
+ */
+typedef void (*NdopsRelease)(void *owner);
+
+/**
+ * An argument of an op, under the name that ndops_schema() gives it. Set the field for its type, and leave the
+ * others zero: {"axis", .integer = 1}, {"alpha", .real = 0.5}, {"axes", .list = axes, .length = 2}.
+ */
+typedef struct NdopsArgument {
+  const char *name;
+  /**
+   * For an int, a bool or a dtype's code. It also serves for a float that is whole.
+   */
+  int64_t integer;
+  /**
+   * For a float.
+   */
+  double real;
+  /**
+   * For ints. It must not be null, even if its length is 0.
+   */
+  const int64_t *list;
+  int length;
+} NdopsArgument;
+
+/**
+ * One call of a user's op. All that it points to is lent until the callback returns, and so is the memory of
+ * any view that the callback makes.
+ */
+typedef struct NdopsCall {
+  /**
+   * What ndops_register_op() was given.
+   */
+  void *state;
+  /**
+   * Read-only, aligned and gapless in c order. In `infer` they have no data, unless declared `decides_shapes`.
+   */
+  const struct NdopsArray *const *inputs;
+  int input_count;
+  /**
+   * Every declared argument, in that order, with its default if the caller gave none.
+   */
+  const struct NdopsArgument *arguments;
+  int argument_count;
+} NdopsCall;
+
+/**
+ * Checks a call, and adds the dtype and shape of each output to `shapes`. Returns null, or a message that says
+ * what is wrong; the library copies that at once.
+ */
+typedef const char *(*NdopsInfer)(const struct NdopsCall *call, struct NdopsShapes *shapes);
+
+/**
+ * Writes every element of the outputs. They are as inferred, aligned and gapless in c order, and overlap no
+ * input. It is not called if all are empty. Returns null, or a message that says what is wrong.
+ */
+typedef const char *(*NdopsCompute)(const struct NdopsCall *call, struct NdopsArray *const *outputs, int output_count);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * The name that messages and the schema use, such as "float32"; null on error. The library owns the text.
+ */
+const char *ndops_dtype_name(int dtype);
+
+/**
+ * The dtype in which an op computes on operands of these two, by NumPy's rules; 0 on error.
+ */
+int ndops_dtype_promote(int first, int second);
 
 /**
  * 1 if a call on this thread has failed since lastErrorMessage() was last called, otherwise 0.
@@ -1103,7 +1196,8 @@ const int64_t *getShape(struct OpaqueShapeList *shapes, int64_t index);
 void deleteShapeList(void *shapes);
 
 /**
- * "name:hash:inputs:outputs:inplace:tArgs:iArgs:;" for each custom op and synonym. The library owns the text.
+ * "name:hash:inputs:outputs:inplace:tArgs:iArgs:;" for each custom op and synonym. The library owns the text,
+ * which lasts as long as the process; call again to see ops that were registered since.
  */
 const char *getAllCustomOps(void);
 
@@ -1113,7 +1207,8 @@ const char *getAllCustomOps(void);
 const char *getAllOperations(void);
 
 /**
- * Every custom op's name, hash, operands and arguments, as a JSON list. The library owns the text.
+ * Every custom op's name, hash, operands and arguments, as a JSON list. The library owns the text, which
+ * lasts as long as the process; call again to see ops that were registered since.
  */
 const char *ndops_schema(void);
 
@@ -1141,6 +1236,242 @@ int ndops_plan_run(const struct NdopsPlan *plan, struct OpaqueContext *context);
  * Frees a plan.
  */
 void ndops_plan_delete(struct NdopsPlan *plan);
+
+/**
+ * A new array of zeros, gapless in order 'c' or 'f' and aligned to 64 bytes; null on error.
+ * Free it with ndops_array_delete().
+ */
+struct NdopsArray *ndops_array_zeros(int dtype, int rank, const int64_t *dims, char order);
+
+/**
+ * A new array over the caller's memory, without a copy; null on error. Free it with ndops_array_delete().
+ *
+ * `data` is the first element. `strides` count elements; null means gapless in c order. No op writes to an
+ * array that is `read_only`, or to its views. When nothing shares the memory any more, the library calls
+ * `release(owner)`, unless `release` is null. It never does so if this call fails.
+ */
+struct NdopsArray *ndops_array_wrap(void *data,
+                                    int dtype,
+                                    int rank,
+                                    const int64_t *dims,
+                                    const int64_t *strides,
+                                    bool read_only,
+                                    NdopsRelease release,
+                                    void *owner);
+
+/**
+ * A new array in the same memory, which it keeps alive; null on error. Free it with ndops_array_delete().
+ *
+ * Its first element is `offset` elements from that of `array`. `strides` count elements, and may be zero or
+ * negative; null means gapless in c order. A view that would reach outside the memory is an error.
+ */
+struct NdopsArray *ndops_array_view(const struct NdopsArray *array,
+                                    int rank,
+                                    const int64_t *dims,
+                                    const int64_t *strides,
+                                    int64_t offset);
+
+/**
+ * The same elements, counted in c order, under other dimensions, of which one may be -1 to have it worked out.
+ * The result is a view if strides can make it, and otherwise a copy. Null on error. Free it with
+ * ndops_array_delete().
+ */
+struct NdopsArray *ndops_array_reshape(const struct NdopsArray *array, int rank, const int64_t *dims);
+
+/**
+ * A new array that shares a buffer's present memory; null on error. It is the way to make an array of strings.
+ * Expanding or closing the buffer later does not affect it. Free it with ndops_array_delete().
+ */
+struct NdopsArray *ndops_array_from_buffer(const struct OpaqueDataBuffer *buffer, const int64_t *shape_info);
+
+/**
+ * A new buffer that shares the array's memory and keeps it alive; null on error. With ndops_array_shape_info(),
+ * it passes the array to libnd4j's functions, which do not know whether it is read-only. Free it with
+ * deleteDataBuffer().
+ */
+struct OpaqueDataBuffer *ndops_array_to_buffer(const struct NdopsArray *array);
+
+/**
+ * Frees the handle, and the memory if nothing else shares it.
+ */
+void ndops_array_delete(struct NdopsArray *array);
+
+/**
+ * The dtype's code, such as NDOPS_FLOAT32; 0 on error.
+ */
+int ndops_array_dtype(const struct NdopsArray *array);
+
+/**
+ * The number of axes; 0 for a scalar, and on error.
+ */
+int ndops_array_rank(const struct NdopsArray *array);
+
+/**
+ * The number of elements; 0 on error.
+ */
+int64_t ndops_array_length(const struct NdopsArray *array);
+
+/**
+ * The length of each axis, which lasts as long as the handle; null on error.
+ */
+const int64_t *ndops_array_dims(const struct NdopsArray *array);
+
+/**
+ * The step along each axis in elements, which lasts as long as the handle; null on error.
+ * Where an axis has length 1 or the array is empty, no step is ever taken, and any value may be given.
+ */
+const int64_t *ndops_array_strides(const struct NdopsArray *array);
+
+/**
+ * The address of the first element, which lasts as long as the handle. It may be null for an empty array.
+ * The others lie as ndops_array_strides() says: a result or a loaded array need not be in c order.
+ */
+void *ndops_array_data(const struct NdopsArray *array);
+
+/**
+ * The array's shape info, which lasts as long as the handle; null on error.
+ */
+const int64_t *ndops_array_shape_info(const struct NdopsArray *array);
+
+/**
+ * Whether the array's memory must not be written.
+ */
+bool ndops_array_is_read_only(const struct NdopsArray *array);
+
+/**
+ * Runs the op with this name or synonym, and stores a new array for each result in `results`, which has room
+ * for `capacity`. Returns how many there are; or -1 on error, with nothing stored. Free each with
+ * ndops_array_delete().
+ *
+ * Arguments that are left out take their defaults. A result that the schema marks `view_of` shares its input's
+ * memory where it can. If `capacity` is 0, the call is checked and its results are counted, but nothing runs.
+ */
+int ndops_run(const char *op,
+              const struct NdopsArray *const *inputs,
+              int input_count,
+              const struct NdopsArgument *arguments,
+              int argument_count,
+              struct NdopsArray **results,
+              int capacity);
+
+/**
+ * As ndops_run(), into the caller's own arrays, one for each result. Returns 0, or -1 on error.
+ *
+ * An output must have the result's shape, axes of length 1 aside, and may have any strides and any dtype that
+ * the op allows. It may be an input. An array of strings cannot grow, so string results need ndops_run().
+ */
+int ndops_run_into(const char *op,
+                   const struct NdopsArray *const *inputs,
+                   int input_count,
+                   const struct NdopsArgument *arguments,
+                   int argument_count,
+                   struct NdopsArray *const *outputs,
+                   int output_count);
+
+/**
+ * A new array with the contents of an npy file, in the file's order and this machine's byte order; null on
+ * error. Free it with ndops_array_delete().
+ */
+struct NdopsArray *ndops_npy_load(const char *path);
+
+/**
+ * Writes an npy file, as numpy.save() would. Returns 0; or -1 on error, and any old file is then unchanged.
+ */
+int ndops_npy_save(const char *path, const struct NdopsArray *array);
+
+/**
+ * As ndops_npy_load(), from the `size` bytes of such a file in memory. The array is a copy.
+ */
+struct NdopsArray *ndops_npy_decode(const void *bytes, int64_t size);
+
+/**
+ * As ndops_npy_save(), into memory that has room for `capacity` bytes and is not the array's. Returns the
+ * size in bytes, or -1 on error. If `capacity` is 0, it returns the size and writes nothing.
+ */
+int64_t ndops_npy_encode(const struct NdopsArray *array, void *bytes, int64_t capacity);
+
+/**
+ * Opens an npz file, compressed or not, and reads its list of arrays; null on error. Free it with
+ * ndops_npz_close().
+ */
+struct NdopsArchive *ndops_npz_open(const char *path);
+
+/**
+ * The number of arrays in the archive; -1 on error.
+ */
+int ndops_npz_count(const struct NdopsArchive *archive);
+
+/**
+ * An array's name in UTF-8, without ".npy"; null on error. It lasts as long as the archive.
+ */
+const char *ndops_npz_name(const struct NdopsArchive *archive, int index);
+
+/**
+ * As ndops_npy_load(), for the array with this name. The array outlives the archive.
+ */
+struct NdopsArray *ndops_npz_load(struct NdopsArchive *archive, const char *name);
+
+/**
+ * Closes the file, and frees the archive and its names.
+ */
+void ndops_npz_close(struct NdopsArchive *archive);
+
+/**
+ * Writes `count` arrays under distinct UTF-8 names, as numpy.savez() or numpy.savez_compressed() would.
+ * Returns 0; or -1 on error, and any old file is then unchanged.
+ */
+int ndops_npz_save(const char *path,
+                   const char *const *names,
+                   const struct NdopsArray *const *arrays,
+                   int count,
+                   bool compress);
+
+/**
+ * A new array over a DLPack tensor's memory, read-only if the tensor is; null on error. Free it with
+ * ndops_array_delete().
+ *
+ * On success the library owns the tensor, and calls its deleter, on any thread, when nothing shares the memory
+ * any more. On error the tensor is still the caller's.
+ */
+struct NdopsArray *ndops_array_from_dlpack(struct DLManagedTensorVersioned *tensor);
+
+/**
+ * A new DLPack tensor that shares the array's memory and keeps it alive, read-only if the array is; null on
+ * error. Whoever consumes it calls its deleter once, on any thread.
+ */
+struct DLManagedTensorVersioned *ndops_array_to_dlpack(const struct NdopsArray *array);
+
+/**
+ * As ndops_array_from_dlpack(), for the structure that DLPack had before 1.0. The array is writable.
+ */
+struct NdopsArray *ndops_array_from_dlpack_unversioned(struct DLManagedTensor *tensor);
+
+/**
+ * As ndops_array_to_dlpack(), for the structure that DLPack had before 1.0. That has no flags, so a read-only
+ * array is an error.
+ */
+struct DLManagedTensor *ndops_array_to_dlpack_unversioned(const struct NdopsArray *array);
+
+/**
+ * Adds an op for the life of the process. It then runs by name or hash, and is listed, like any other.
+ * Returns 0; or -1 on error, as when its name is taken.
+ *
+ * `declaration` is a JSON object like those of ndops_schema(), with these keys:
+ *   name       a C identifier
+ *   doc        optional
+ *   inputs     a list of {name, dtypes, like_first_input, count, decides_shapes}, where only name is required
+ *   outputs    the same, without decides_shapes
+ *   arguments  a list of {name, type, default}; each takes the next place in libnd4j's list for its type
+ *
+ * If `infer` is null, each output has the first input's dtype and shape. The callbacks may run on many threads
+ * at once, and may call the library. They must return: no exception or longjmp may leave them.
+ */
+int ndops_register_op(const char *declaration, NdopsInfer infer, NdopsCompute compute, void *state);
+
+/**
+ * Says that the next output has this dtype and shape. Returns 0, or -1 on error.
+ */
+int ndops_shapes_add(struct NdopsShapes *shapes, int dtype, int rank, const int64_t *dims);
 
 /**
  * A new generator. A zero root is replaced by the time, and a zero node by a fixed value. Free it with
@@ -1488,6 +1819,132 @@ void inspectArray(void **_extra_pointers,
                   void *_x_device,
                   const int64_t *_x_device_shape,
                   void *statistics);
+
+/**
+ * A new npy header, and then a NUL; null on error. `header_size` receives the size of both. The header is to be
+ * followed by the array's memory as it lies, which must be gapless in c or f order. Free it with
+ * deleteCharArray().
+ */
+void *numpyHeaderForNd4j(void *_data, const void *shape_info, int64_t element_size, int64_t *header_size);
+
+/**
+ * A new npy image of an array with any strides; null on error. Free it with deleteCharArray().
+ */
+void *numpyFromNd4j(void *data, const void *shape_info, int64_t element_size);
+
+/**
+ * A new npy image: the whole of an npy file, and then a NUL; null on error. The file is checked to hold what
+ * its header claims, and is put into this machine's byte order. Free it with releaseNumpy().
+ */
+void *numpyFromFile(const char *path);
+
+/**
+ * Frees what numpyFromFile() returned.
+ */
+void releaseNumpy(void *image);
+
+/**
+ * The shape info of an npy image; null on error. The library keeps it for the life of the process.
+ */
+void *shapeBufferForNumpy(void *image);
+
+/**
+ * As shapeBufferForNumpy(), in new memory. Free it with deleteLongArray().
+ */
+void *shapeBufferForNumpyHeader(void *image);
+
+/**
+ * The address of the elements within an npy image; null on error, as when their byte order is not this machine's.
+ */
+void *dataPointForNumpy(void *image);
+
+/**
+ * The same as dataPointForNumpy().
+ */
+void *dataPointForNumpyHeader(void *image);
+
+/**
+ * The dtype code of an npy image; 0 on error.
+ */
+int dataTypeFromNpyHeader(void *image);
+
+/**
+ * The bytes in each element of an npy image; 0 on error.
+ */
+int elementSizeForNpyArray(void *image);
+
+/**
+ * The same as elementSizeForNpyArray().
+ */
+int elementSizeForNpyArrayHeader(void *image);
+
+/**
+ * A new array struct whose data lies in the caller's npy image; null on error. Free it with
+ * deleteNPArrayStruct().
+ */
+void *loadNpyFromHeader(void *image);
+
+/**
+ * A new map of all the arrays in an npz file, sorted by name; null on error. Free it with deleteNPArrayMap().
+ */
+void *mapFromNpzFile(const char *path);
+
+/**
+ * The number of arrays in a map; 0 on error.
+ */
+int getNumNpyArraysInMap(void *map);
+
+/**
+ * An array's name, which lasts as long as the map; null on error. Unless `name_buffer` is null, it has 255
+ * bytes and receives a copy with its NUL; a name that would not fit is then an error.
+ */
+const char *getNpyArrayNameFromMap(void *map, int index, char *name_buffer);
+
+/**
+ * A new array struct that shares the map's data and may outlive it; null on error. Free it with
+ * deleteNPArrayStruct().
+ */
+void *getNpyArrayFromMap(void *map, int index);
+
+/**
+ * The address of an array struct's elements. It may be null for an empty array.
+ */
+void *getNpyArrayData(void *array);
+
+/**
+ * The same as getNpyArrayData().
+ */
+void *dataPointForNumpyStruct(void *array);
+
+/**
+ * The rank of an array struct.
+ */
+int getNpyArrayRank(void *array);
+
+/**
+ * The dimensions of an array struct, in new memory; null on error. Free it with deleteLongArray().
+ */
+int64_t *getNpyArrayShape(void *array);
+
+/**
+ * The order of an array struct, 'c' or 'f'; 0 on error.
+ */
+char getNpyArrayOrder(void *array);
+
+/**
+ * The bytes in each element of an array struct; 0 on error.
+ */
+int getNpyArrayElemSize(void *array);
+
+/**
+ * Frees an array struct. An image that it points into stays the caller's.
+ */
+void deleteNPArrayStruct(void *array);
+
+/**
+ * Frees a map, and the data that no array struct shares.
+ */
+void deleteNPArrayMap(void *map);
 
 /**
  * Uninitialised memory, aligned to 64 bytes; null on error. Free it with freeHost().

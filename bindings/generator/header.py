@@ -8,6 +8,7 @@ _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*$", re.MULTILINE)
 _LINKAGE = re.compile(r'extern\s+"C"\s*\{')
 _BODY = re.compile(r"\{[^{}]*\}")
 _FUNCTION = re.compile(r"(?P<head>[\w\s*]+)\((?P<parameters>[^()]*)\)")
+_CALLBACK = re.compile(r"typedef [\w\s*]+\(\*(?P<name>\w+)\)\([^()]*\)")
 _QUALIFIERS = frozenset({"const", "struct", "enum", "extern"})
 
 
@@ -17,7 +18,10 @@ class HeaderError(ValueError):
 
 @dataclass(frozen=True)
 class CType:
-    """A C type with its aliases resolved. `const` qualifies the base type, not a pointer to it."""
+    """A C type with its aliases resolved. `const` qualifies the base type, not a pointer to it.
+
+    A callback counts as a pointer to void.
+    """
 
     base: str
     pointers: int = 0
@@ -42,7 +46,9 @@ def parse(header: str) -> list[Function]:
     aliases: dict[str, CType] = {}
     functions = []
     for statement in _statements(header):
-        if statement.startswith("typedef "):
+        if callback := _CALLBACK.fullmatch(statement):
+            aliases[callback["name"]] = CType("void", pointers=1)
+        elif statement.startswith("typedef "):
             alias = _declarator(statement.removeprefix("typedef "), aliases)
             aliases[alias.name] = alias.type
         elif not re.fullmatch(r"(struct|enum) \w+", statement):

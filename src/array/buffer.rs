@@ -117,7 +117,33 @@ impl Buffer {
     }
 }
 
+/// A clone holds a reference of its own, so unlike a buffer's pin it may be kept for long.
+impl Clone for Pinned {
+    fn clone(&self) -> Self {
+        Self { block: Guard::from_inner(Arc::clone(&self.block)), offset: self.offset }
+    }
+}
+
 impl Pinned {
+    /// Memory that belongs to no buffer, seen from `offset`.
+    pub fn new(block: Block, offset: usize) -> Self {
+        Self { block: Guard::from_inner(Arc::new(block)), offset }
+    }
+
+    /// The same memory seen from `bytes` further on, if that is within it.
+    pub fn shifted(&self, bytes: isize) -> Option<Self> {
+        let offset = self.offset.checked_add_signed(bytes).filter(|&offset| offset <= self.block.len())?;
+        Some(Self { offset, ..self.clone() })
+    }
+
+    /// A new buffer that starts out with this memory.
+    pub fn to_buffer(&self, dtype: DType) -> Result<Buffer> {
+        let buffer = Buffer::unallocated(dtype, 0)?;
+        *buffer.storage.declared.lock() = self.block.len();
+        buffer.storage.block.store(Arc::clone(&self.block));
+        Ok(Buffer { offset: self.offset, ..buffer })
+    }
+
     /// The handle's address: null if there is no memory.
     #[inline]
     pub fn address(&self) -> *mut u8 {

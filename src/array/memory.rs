@@ -1,7 +1,8 @@
 //! The one source of memory whose size a caller controls. Running out is an error, never an abort.
 
 use crate::error::Result;
-use std::ptr::{self, NonNull};
+use std::ffi::c_void;
+use std::ptr;
 
 const CACHE_LINE: usize = 64;
 #[cfg(target_os = "linux")]
@@ -11,16 +12,19 @@ const HUGE_PAGE: usize = 2 << 20;
 pub struct Block {
     start: *mut u8,
     len: usize,
-    allocation: Option<NonNull<libc::c_void>>,
+    /// What frees the memory, and its argument.
+    release: Option<(Release, *mut c_void)>,
 }
 
-// SAFETY: a block only hands out a raw pointer, and `free` may run on any thread.
+type Release = unsafe extern "C" fn(*mut c_void);
+
+// SAFETY: a block only hands out a raw pointer, and its release may run on any thread.
 unsafe impl Send for Block {}
 // SAFETY: as above.
 unsafe impl Sync for Block {}
 
 impl Block {
-    pub const EMPTY: Self = Self { start: ptr::null_mut(), len: 0, allocation: None };
+    pub const EMPTY: Self = Self { start: ptr::null_mut(), len: 0, release: None };
 
     /// Zeroed bytes that start on a cache line.
     pub fn zeroed(len: usize) -> Result<Self> {
@@ -30,22 +34,30 @@ impl Block {
         ensure!(len <= isize::MAX as usize - CACHE_LINE, "cannot allocate {len} bytes");
         // `calloc` gets large blocks zeroed by the kernel on first touch; aligned allocators would write them.
         // SAFETY: any size may be requested.
-        let allocation = NonNull::new(unsafe { libc::calloc(len + CACHE_LINE, 1) });
-        let base = allocation.ok_or_else(|| error!("cannot allocate {len} bytes"))?.as_ptr().cast::<u8>();
-        let start = base.map_addr(|address| address.next_multiple_of(CACHE_LINE));
+        let allocation = unsafe { libc::calloc(len + CACHE_LINE, 1) };
+        ensure!(!allocation.is_null(), "cannot allocate {len} bytes");
+        let start = allocation.cast::<u8>().map_addr(|address| address.next_multiple_of(CACHE_LINE));
         #[cfg(target_os = "linux")]
         if len >= 2 * HUGE_PAGE {
             let first = start.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
             // SAFETY: the range lies inside the allocation, and advice changes no contents.
             unsafe { libc::madvise(first.cast(), len - (first.addr() - start.addr()), libc::MADV_HUGEPAGE) };
         }
-        Ok(Self { start, len, allocation })
+        Ok(Self { start, len, release: Some((libc::free, allocation)) })
     }
 
     /// # Safety
     /// `start` must address `len` readable and writable bytes for as long as the block is used.
     pub unsafe fn borrowed(start: *mut u8, len: usize) -> Self {
-        Self { start, len, allocation: None }
+        Self { start, len, release: None }
+    }
+
+    /// Borrowed memory that is handed back, when the block goes, by calling `release` with `owner`.
+    ///
+    /// # Safety
+    /// As for [`Self::borrowed`], and that call must be sound on any thread.
+    pub unsafe fn lent(start: *mut u8, len: usize, release: Option<Release>, owner: *mut c_void) -> Self {
+        Self { start, len, release: release.map(|release| (release, owner)) }
     }
 
     #[inline]
@@ -61,9 +73,9 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if let Some(allocation) = self.allocation {
-            // SAFETY: it came from `calloc`, and this block is its only owner.
-            unsafe { libc::free(allocation.as_ptr()) }
+        if let Some((release, owner)) = self.release {
+            // SAFETY: the pair was made for this one call.
+            unsafe { release(owner) }
         }
     }
 }

@@ -1,7 +1,8 @@
-//! An array that owns its memory, for intermediate results.
+//! An array that owns its memory.
 
 use super::{ArrayType, Block, DType, Layout, Order, View, ViewMut};
 use crate::error::Result;
+use std::slice;
 
 pub struct Array {
     block: Block,
@@ -23,5 +24,18 @@ impl Array {
     pub fn view_mut(&mut self) -> ViewMut<'_> {
         // SAFETY: the block is owned, and never borrowed as a reference.
         unsafe { self.view().writable() }.expect("a dense layout does not overlap itself")
+    }
+
+    /// The elements, in memory order.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        if self.ty.is_empty() {
+            return &mut [];
+        }
+        // SAFETY: the block is owned and initialised, and no view of it outlasts a borrow of `self`.
+        unsafe { slice::from_raw_parts_mut(self.block.start(), self.block.len()) }
+    }
+
+    pub fn into_parts(self) -> (Block, ArrayType) {
+        (self.block, self.ty)
     }
 }

@@ -3,12 +3,13 @@
 use super::context::OpaqueContext;
 use super::error::{guard, guard_or};
 use super::operands::{Data, Operands, Slot, Slots};
-use super::pointers::{borrow, delete, into_handle, lasting_text, list};
+use super::pointers::{borrow, c_string, delete, into_handle, lasting_text, list};
+use crate::array::InternTable;
 use crate::error::{Error, Result};
 use crate::ops::custom::{self, Arguments, Mode, Op, registry, schema, tally};
 use crate::ops::legacy;
 use once_cell::race::OnceBox;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr;
 
 pub(super) const OK: c_int = 0;
@@ -61,14 +62,16 @@ fn output_shapes(op: &Op, inputs: &Slots, arguments: &Arguments) -> Result<*mut 
     Ok(into_handle(OpaqueShapeList(shapes)))
 }
 
+/// Text about the ops that exist now. What was returned before a registration stays valid after it.
+fn registry_text(texts: &'static InternTable<usize, CString>, make: fn() -> String) -> *const c_char {
+    texts.get_or_insert(&registry::generation(), || CString::new(make()).unwrap_or_default()).1.as_ptr()
+}
+
 /// The hash of an op's name, whether or not the op exists.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ndops_op_hash(name: *const c_char) -> i64 {
-    guard("ndops_op_hash", || {
-        ensure!(!name.is_null(), "the name is null");
-        // SAFETY: the exports' contract.
-        Ok(custom::hash(unsafe { CStr::from_ptr(name) }.to_bytes()))
-    })
+    // SAFETY: the exports' contract.
+    guard("ndops_op_hash", || Ok(custom::hash(unsafe { c_string(name, "the name") }?)))
 }
 
 /// Runs an op on a context's arrays and arguments. Returns 0, or 20 with the error set.
@@ -199,11 +202,12 @@ pub unsafe extern "C" fn deleteShapeList(shapes: *mut c_void) {
     unsafe { delete(shapes.cast::<OpaqueShapeList>()) }
 }
 
-/// "name:hash:inputs:outputs:inplace:tArgs:iArgs:;" for each custom op and synonym. The library owns the text.
+/// "name:hash:inputs:outputs:inplace:tArgs:iArgs:;" for each custom op and synonym. The library owns the text,
+/// which lasts as long as the process; call again to see ops that were registered since.
 #[unsafe(no_mangle)]
 pub extern "C" fn getAllCustomOps() -> *const c_char {
-    static TEXT: OnceBox<CString> = OnceBox::new();
-    lasting_text(&TEXT, registry::listing)
+    static TEXTS: InternTable<usize, CString> = InternTable::new();
+    registry_text(&TEXTS, registry::listing)
 }
 
 /// The legacy ops that libnd4j lists, in its format. The library owns the text.
@@ -213,11 +217,12 @@ pub extern "C" fn getAllOperations() -> *const c_char {
     lasting_text(&TEXT, legacy::listing)
 }
 
-/// Every custom op's name, hash, operands and arguments, as a JSON list. The library owns the text.
+/// Every custom op's name, hash, operands and arguments, as a JSON list. The library owns the text, which
+/// lasts as long as the process; call again to see ops that were registered since.
 #[unsafe(no_mangle)]
 pub extern "C" fn ndops_schema() -> *const c_char {
-    static TEXT: OnceBox<CString> = OnceBox::new();
-    lasting_text(&TEXT, schema::all_ops)
+    static TEXTS: InternTable<usize, CString> = InternTable::new();
+    registry_text(&TEXTS, schema::all_ops)
 }
 
 /// How many ops the process has run without error, on all its threads: custom ops, plan runs, legacy ops, and

@@ -26,6 +26,18 @@ pub(super) fn guard<T: Default>(function: &str, body: impl FnOnce() -> Result<T>
     guard_or(function, |_| T::default(), body)
 }
 
+/// As [`guard_or`], returning -1 on failure.
+#[inline]
+pub(super) fn guard_count<T: From<i8>>(function: &str, body: impl FnOnce() -> Result<T>) -> T {
+    guard_or(function, |_| T::from(-1), body)
+}
+
+/// As [`guard_or`], returning 0 on success and -1 on failure.
+#[inline]
+pub(super) fn guard_status(function: &str, body: impl FnOnce() -> Result) -> c_int {
+    guard_count(function, || body().map(|()| 0))
+}
+
 #[cold]
 fn report(error: Error) {
     CODE.set(1);

@@ -3,8 +3,11 @@
 use crate::array::{ArrayType, shape_info};
 use crate::error::Result;
 use once_cell::race::OnceBox;
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int};
 use std::fmt::Display;
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::slice;
 
 #[inline]
@@ -49,6 +52,48 @@ pub(super) unsafe fn list<'a, T>(items: *const T, count: c_int, name: &str) -> R
     check(items, name)?;
     // SAFETY: the caller passes as many items as it counts.
     Ok(unsafe { slice::from_raw_parts(items, count as usize) })
+}
+
+/// A counted array that the call fills. It may be null if it is empty.
+pub(super) unsafe fn list_mut<'a, T>(items: *mut T, count: i64, name: &str) -> Result<&'a mut [MaybeUninit<T>]> {
+    let len = checked_len(items, count, name)?;
+    // SAFETY: the caller passes room for as many items as it counts.
+    Ok(if len == 0 { &mut [] } else { unsafe { slice::from_raw_parts_mut(items.cast(), len) } })
+}
+
+/// As [`list`], for bytes that an `int` could not count.
+pub(super) unsafe fn byte_list<'a>(bytes: *const u8, count: i64, name: &str) -> Result<&'a [u8]> {
+    let len = checked_len(bytes, count, name)?;
+    // SAFETY: the caller passes as many bytes as it counts.
+    Ok(if len == 0 { &[] } else { unsafe { slice::from_raw_parts(bytes, len) } })
+}
+
+fn checked_len<T>(items: *const T, count: i64, name: &str) -> Result<usize> {
+    ensure!((0..=1 << 56).contains(&count), "the size of {name} is {count}; it must be from 0 to 2^56");
+    if count > 0 {
+        check(items, name)?;
+    }
+    Ok(count as usize)
+}
+
+/// The bytes before the NUL.
+pub(super) unsafe fn c_string<'a>(text: *const c_char, name: &str) -> Result<&'a [u8]> {
+    check(text, name)?;
+    // SAFETY: a string that is not null ends in a NUL.
+    Ok(unsafe { CStr::from_ptr(text) }.to_bytes())
+}
+
+pub(super) unsafe fn utf8<'a>(text: *const c_char, name: &str) -> Result<&'a str> {
+    // SAFETY: the caller's promise is passed on.
+    str::from_utf8(unsafe { c_string(text, name) }?).map_err(|error| error!("{name} must be UTF-8: {error}"))
+}
+
+/// Runs `body` on a path, with its errors labelled by that path.
+pub(super) unsafe fn with_path<T>(path: *const c_char, body: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    // SAFETY: the caller's promise is passed on.
+    let path = Path::new(OsStr::from_bytes(unsafe { c_string(path, "the path") }?));
+    ensure!(!path.as_os_str().is_empty(), "the path is empty");
+    body(path).map_err(|error| error.within(path.display()))
 }
 
 #[inline]

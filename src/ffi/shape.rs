@@ -9,6 +9,14 @@ use std::ffi::{c_char, c_int, c_void};
 /// A handle to a shape info that the library keeps for the life of the process.
 pub struct OpaqueConstantShapeBuffer(&'static [i64]);
 
+pub(super) fn decode_order(order: c_char) -> Result<Order> {
+    match order as u8 {
+        b'c' => Ok(Order::C),
+        b'f' => Ok(Order::F),
+        other => bail!("the order is {:?} ({other}); it must be 'c' or 'f'", char::from(other)),
+    }
+}
+
 unsafe fn intern(
     rank: c_int,
     dims: *const i64,
@@ -21,11 +29,7 @@ unsafe fn intern(
     shape_info::word_count(rank.into())?;
     // SAFETY: the exports' contract.
     let (dims, strides) = unsafe { (list(dims, rank, "the shape")?, list(strides, rank, "the strides")?) };
-    let order = match order as u8 {
-        b'c' => Order::C,
-        b'f' => Order::F,
-        other => bail!("the order is {:?} ({other}); it must be 'c' or 'f'", char::from(other)),
-    };
+    let order = decode_order(order)?;
     // As in libnd4j, a zero dimension makes the array empty and its strides zero.
     let filled = i64::from(!dims.contains(&0));
     let flags = shape_info::dtype_bits(DType::from_code(dtype.into())?) | extras | ((1 - filled) * shape_info::EMPTY);

@@ -58,6 +58,11 @@ impl Op {
     pub const fn listed(self, listing: Listing) -> Self {
         Self { listing, ..self }
     }
+
+    /// Whether the declaration has a place for this many inputs.
+    pub fn has_room_for(&self, inputs: usize) -> bool {
+        inputs == 0 || place(self.inputs, inputs - 1).is_some()
+    }
 }
 
 /// Where libnd4j's entry in `getAllCustomOps` does not follow from the declaration. ND4J checks calls
@@ -151,6 +156,10 @@ impl Operand {
 /// The declaration for each place in turn; a variadic one goes on for ever.
 pub(super) fn places(operands: &'static [Operand]) -> impl Iterator<Item = &'static Operand> {
     operands.iter().chain(operands.last().filter(|last| last.count == Count::Variadic).into_iter().cycle())
+}
+
+pub(super) fn place(operands: &[Operand], index: usize) -> Option<&Operand> {
+    operands.get(index).or(operands.last().filter(|last| last.count == Count::Variadic))
 }
 
 pub(super) fn required(operands: &[Operand]) -> usize {

@@ -2,8 +2,8 @@
 
 use super::declaration::{Role, places, required};
 use super::steps::Run;
-use super::{Arguments, Call, Input, Op, Operand, Output, Request, tally};
-use crate::array::{DType, Scalar, View, ViewMut, overlap};
+use super::{Arguments, Call, Input, Mode, Op, Operand, Output, Request, tally};
+use crate::array::{Buffer, DType, Scalar, View, ViewMut, overlap};
 use crate::engine;
 use crate::error::Result;
 
@@ -13,6 +13,30 @@ pub fn execute(op: &Op, call: &Call) -> Result {
     let request = call.request();
     check_inputs(op, &request)?;
     op.steps.plan_then(&request, &mut |planned, run| run_checked(op, planned, call, run))
+}
+
+/// Plans, and calls `then` with the planned outputs and the means to run, so that it can allocate them first.
+pub fn execute_with(
+    op: &Op,
+    inputs: &[View],
+    arguments: &Arguments,
+    mut then: impl FnMut(&[Output], &dyn Fn(&[ViewMut], &[Option<&Buffer>]) -> Result) -> Result,
+) -> Result {
+    let request = Request::eager(inputs, arguments);
+    check_inputs(op, &request)?;
+    op.steps.plan_then(&request, &mut |planned, run| {
+        then(planned, &|outputs, output_buffers| {
+            run_checked(op, planned, &Call { inputs, outputs, output_buffers, arguments, mode: Mode::default() }, run)
+        })
+    })
+}
+
+/// The op's result, if that is a view of its first input.
+pub fn execute_as_view<'a>(op: &Op, inputs: &[View<'a>], arguments: &Arguments) -> Result<Option<View<'a>>> {
+    let [Operand { role: Role::ViewOf(0), .. }] = op.outputs else { return Ok(None) };
+    let request = Request::eager(inputs, arguments);
+    check_inputs(op, &request)?;
+    Ok(op.steps.plan_view(&request, &inputs[0])?.inspect(|_| tally::record()))
 }
 
 /// The shape info of each output.

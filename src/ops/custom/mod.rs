@@ -3,8 +3,10 @@
 mod argument;
 mod call;
 mod declaration;
+mod description;
 mod execute;
 mod hash;
+pub mod named;
 pub mod registry;
 mod request;
 pub mod schema;
@@ -12,10 +14,11 @@ mod steps;
 mod stored;
 pub mod tally;
 
-pub use argument::{Argument, Arguments, Source};
+pub use argument::{Argument, Arguments, Kind, Source};
 pub use call::{Call, Mode};
 pub use declaration::{Listing, Op, Operand};
-pub use execute::{execute, infer};
+pub use description::{Description, Signature};
+pub use execute::{execute, execute_as_view, execute_with, infer};
 pub use hash::hash;
 pub use request::{Input, Output, Outputs, Request};
 pub use steps::{Operator, Viewer, Viewing};

@@ -3,11 +3,34 @@
 use super::declaration::{Count, required};
 use super::{Op, Operand, hash};
 use crate::error::Result;
+use arc_swap::ArcSwapOption;
 use once_cell::race::OnceBox;
+use parking_lot::Mutex;
 use std::fmt::Write;
+use std::sync::Arc;
+
+type ByHash = foldhash::HashMap<i64, &'static Op>;
+
+/// The ops registered at run time. A registration replaces the whole table, so that a lookup takes no lock.
+static ADDED: ArcSwapOption<Added> = ArcSwapOption::const_empty();
+
+#[derive(Clone, Default)]
+struct Added {
+    in_order: Vec<&'static Op>,
+    by_hash: ByHash,
+}
+
+fn built_in() -> impl Iterator<Item = &'static Op> {
+    crate::ops::CUSTOM_OPS.iter().copied().flatten().copied().flatten()
+}
 
 pub fn all() -> impl Iterator<Item = &'static Op> {
-    crate::ops::CUSTOM_OPS.iter().copied().flatten().copied().flatten()
+    built_in().chain(ADDED.load().as_ref().map_or(Vec::new(), |added| added.in_order.clone()))
+}
+
+/// A number that changes whenever [`all`] does.
+pub fn generation() -> usize {
+    ADDED.load().as_ref().map_or(0, |added| added.in_order.len())
 }
 
 fn names(op: &Op) -> impl Iterator<Item = &'static str> {
@@ -15,16 +38,47 @@ fn names(op: &Op) -> impl Iterator<Item = &'static str> {
 }
 
 #[inline]
-pub fn find(wanted: i64) -> Result<&'static Op> {
-    static BY_HASH: OnceBox<foldhash::HashMap<i64, &Op>> = OnceBox::new();
+fn lookup(wanted: i64) -> Option<&'static Op> {
+    static BUILT_IN: OnceBox<ByHash> = OnceBox::new();
 
-    let by_hash = BY_HASH.get_or_init(|| {
-        Box::new(all().flat_map(|op| names(op).map(move |name| (hash(name.as_bytes()), op))).collect())
+    let by_hash = BUILT_IN.get_or_init(|| {
+        Box::new(built_in().flat_map(|op| names(op).map(move |name| (hash(name.as_bytes()), op))).collect())
     });
-    by_hash
-        .get(&wanted)
-        .copied()
-        .ok_or_else(|| error!("no op has hash {wanted}; getAllCustomOps lists those that exist"))
+    by_hash.get(&wanted).copied().or_else(|| lookup_added(wanted))
+}
+
+#[inline(never)]
+fn lookup_added(wanted: i64) -> Option<&'static Op> {
+    ADDED.load().as_ref()?.by_hash.get(&wanted).copied()
+}
+
+#[inline]
+pub fn find(wanted: i64) -> Result<&'static Op> {
+    lookup(wanted).ok_or_else(|| error!("no op has hash {wanted}; getAllCustomOps lists those that exist"))
+}
+
+pub fn find_named(wanted: &str) -> Result<&'static Op> {
+    lookup(hash(wanted.as_bytes())).ok_or_else(|| {
+        match all().flat_map(names).find(|name| name.eq_ignore_ascii_case(wanted)) {
+            Some(name) => error!("no op is named {wanted:?}; did you mean {name:?}?"),
+            None => error!("no op is named {wanted:?}; ndops_schema lists those that exist"),
+        }
+    })
+}
+
+/// Adds an op for the life of the process. `make` is called only if the name is free.
+pub fn register(name: &str, make: impl FnOnce() -> &'static Op) -> Result {
+    static REGISTERING: Mutex<()> = Mutex::new(());
+
+    let (key, _alone) = (hash(name.as_bytes()), REGISTERING.lock());
+    if let Some(holder) = lookup(key) {
+        bail!("the name {name:?} is taken by the op {}", holder.name);
+    }
+    let (op, mut added) = (make(), ADDED.load().as_deref().cloned().unwrap_or_default());
+    added.by_hash.insert(key, op);
+    added.in_order.push(op);
+    ADDED.store(Some(Arc::new(added)));
+    Ok(())
 }
 
 /// The text of `getAllCustomOps`. A synonym is listed with its original's hash.

@@ -44,7 +44,7 @@ fn operand(operand: &Operand) -> Value {
     entry
 }
 
-/// A required argument has a null default.
+/// The default is null if the argument is required, or if the op works one out.
 fn argument(argument: &Argument) -> Value {
     let default = argument.default;
     let (kind, default) = match argument.kind {
@@ -54,5 +54,11 @@ fn argument(argument: &Argument) -> Value {
         Kind::Bool => ("bool", json!(default.map(|value| value.to::<i64>() != 0))),
         Kind::DType => ("dtype", json!(default.and_then(|code| DType::from_code(code.to()).ok()).map(DType::name))),
     };
-    json!({ "name": argument.name, "type": kind, "default": default, "sources": argument.sources.iter().map(Source::to_string).collect::<Value>() })
+    json!({
+        "name": argument.name,
+        "type": kind,
+        "required": argument.default.is_none() && default.is_null(),
+        "default": default,
+        "sources": argument.sources.iter().map(Source::to_string).collect::<Value>(),
+    })
 }

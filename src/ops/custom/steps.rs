@@ -15,6 +15,11 @@ pub trait Operator: Sync + 'static {
     /// Checks any values that could be wrong, and then computes. The outputs have the planned shapes,
     /// and not all are empty; their dtypes are any that the declaration allows.
     fn run(&self, plan: &Self::Plan, call: &Call) -> Result;
+
+    /// For an output declared `view_of(0)`: the result as a view of that input, if strides can make it.
+    fn result_as_view<'a>(&self, _plan: &Self::Plan, _input: &View<'a>) -> Option<View<'a>> {
+        None
+    }
 }
 
 /// An op whose result is its first input under other strides.
@@ -40,6 +45,10 @@ impl<V: Viewer> Operator for Viewing<V> {
     fn run(&self, plan: &V::Plan, call: &Call) -> Result {
         engine::copy(&self.0.view(plan, &call.inputs[0]), &call.outputs[0])
     }
+
+    fn result_as_view<'a>(&self, plan: &V::Plan, input: &View<'a>) -> Option<View<'a>> {
+        Some(self.0.view(plan, input))
+    }
 }
 
 /// `run`, with its plan bound.
@@ -50,6 +59,8 @@ pub trait Steps: Sync {
     fn plan_then(&self, request: &Request, then: &mut dyn FnMut(&Outputs, &Run) -> Result) -> Result;
 
     fn plan_boxed(&'static self, request: &Request, outputs: &mut Outputs) -> Result<Box<Run<'static>>>;
+
+    fn plan_view<'a>(&self, request: &Request, input: &View<'a>) -> Result<Option<View<'a>>>;
 }
 
 impl<O: Operator> Steps for O {
@@ -62,5 +73,9 @@ impl<O: Operator> Steps for O {
     fn plan_boxed(&'static self, request: &Request, outputs: &mut Outputs) -> Result<Box<Run<'static>>> {
         let plan = self.plan(request, outputs)?;
         Ok(Box::new(move |call| self.run(&plan, call)))
+    }
+
+    fn plan_view<'a>(&self, request: &Request, input: &View<'a>) -> Result<Option<View<'a>>> {
+        Ok(self.result_as_view(&self.plan(request, &mut Outputs::new())?, input))
     }
 }

@@ -1,1 +1,0 @@
-//! Arrays that the library owns.

@@ -1,1 +1,0 @@
-//! libnd4j's npy and npz functions.

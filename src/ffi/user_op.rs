@@ -1,1 +1,0 @@
-//! Ops registered at run time.
