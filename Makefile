@@ -1,19 +1,28 @@
-# Everything that is built or installed goes under target/ and build/.
+# Everything that is built or fetched goes under target/ and build/.
 
 PYTHON ?= python3
 LIBRARY := target/release/libndops.so
 SIGNATURES := build/python/ndops_abi.py
+CPP_OPS := build/include/ndops/ops.hpp
 TEST_ENV := build/venv
 BENCH_ENV := build/bench-venv
 LIBND4J := build/libnd4j
 C_WARNINGS := -Wall -Wextra -Werror -pedantic
 
-.PHONY: library run test test-rust test-cpp test-python lint accuracy oracle cases bench clean
+# `make install` puts the library in $(DESTDIR)$(PREFIX)/$(LIBDIR).
+PREFIX ?= /usr/local
+LIBDIR ?= lib
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+
+.PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases bench clean
 
 library:
 	cargo build --release
 
 $(LIBRARY) include/ndops.h: library
+
+install: $(LIBRARY) $(CPP_OPS)
+	sh bindings/install/install.sh '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' $(VERSION) $(LIBRARY) $(CPP_OPS)
 
 run: build/digits
 	build/digits examples/data/digits.csv
@@ -65,6 +74,9 @@ clean:
 
 $(SIGNATURES): include/ndops.h $(wildcard bindings/generator/*.py)
 	PYTHONPATH=bindings $(PYTHON) -m generator ctypes include/ndops.h $@
+
+$(CPP_OPS): $(LIBRARY) $(wildcard bindings/generator/*.py)
+	PYTHONPATH=bindings $(PYTHON) -m generator cpp $(LIBRARY) $@
 
 $(TEST_ENV)/ready: tests/requirements.txt
 $(BENCH_ENV)/ready: benches/requirements.txt

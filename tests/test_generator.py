@@ -1,11 +1,12 @@
-"""The header parser and the ctypes emitter."""
+"""The header parser and the emitters. The C++ tests compile and run what is generated for the real ops."""
 
 import ctypes
+import json
 from pathlib import Path
 
 import pytest
 
-from generator import emit_ctypes
+from generator import emit_cpp, emit_ctypes, schema
 from generator.header import CType, Function, HeaderError, Parameter, parse
 
 HEADER = """
@@ -49,6 +50,11 @@ def test_emitted_module_holds_the_signatures():
     }
 
 
+def test_a_callback_is_a_plain_pointer():
+    (function,) = parse("typedef const char *(*Step)(void *state, int count); void f(Step step);")
+    assert function.parameters == (Parameter("step", CType("void", 1)),)
+
+
 @pytest.mark.parametrize("declaration", ["int count;", "void f(int);", "void f(void (*g)(int));", "void f(Pair p);"])
 def test_what_cannot_be_bound_is_an_error(declaration):
     with pytest.raises(HeaderError):
@@ -59,3 +65,47 @@ def test_the_library_exports_every_function_in_the_header(library):
     names = [function.name for function in parse((Path(__file__).parents[1] / "include" / "ndops.h").read_text())]
     assert "execCustomOp2" in names
     assert [name for name in names if not hasattr(library.c, name)] == []
+
+
+def operand(name, count="one"):
+    return {"name": name, "count": count, "dtypes": ["int8"], "like_first_input": False}
+
+
+def argument(name, kind, *sources, default=None, required=False):
+    return {"name": name, "type": kind, "sources": sources, "default": default, "required": required}
+
+
+@pytest.mark.parametrize(
+    ("inputs", "arguments", "parameters"),
+    [
+        (
+            [operand("x"), operand("bias", "optional")],
+            [argument("to", "dtype", "dArgs[0]", default="bool"), argument("new", "int", "iArgs[0]", required=True)],
+            "const Array &x, int64_t new_, const std::optional<Array> &bias = std::nullopt, DType to = DType::bool_",
+        ),
+        (
+            [operand("x"), operand("axes", "optional")],
+            [argument("axes", "ints", "inputs[1]", "iArgs[0]", default=[])],
+            "const Array &x, const std::vector<int64_t> &axes = {}",
+        ),
+        (
+            [operand("sizes"), operand("low")],
+            [argument("sizes", "ints", "inputs[0]", default=[]), argument("low", "float", "tArgs[0]", "inputs[1]")],
+            "const Array &sizes, const Array &low, std::optional<double> low_value = std::nullopt",
+        ),
+        (
+            [operand("parts", "variadic")],
+            [
+                argument("axis", "int", "inputs[-1] if last", "iArgs[0]", default=-1),
+                argument("last", "bool", "bArgs[0]", default=False),
+            ],
+            "const std::vector<Array> &parts, int64_t axis = -1",
+        ),
+    ],
+    ids=["required first", "an argument replaces an input", "an input replaces an argument", "variadic"],
+)
+def test_cpp_parameters(inputs, arguments, parameters):
+    op = {"name": "or", "doc": "", "inputs": inputs, "outputs": [operand("z", "variadic")], "arguments": arguments}
+    header = " ".join(emit_cpp.emit(schema.parse(json.dumps([op]))).split()).replace("( ", "(")
+    assert f"inline std::vector<Array> or_({parameters})" in header
+    assert f"inline void or_(const std::vector<Array> &outputs, {parameters})" in header

@@ -38,6 +38,24 @@ endfunction()
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_suite(ndops_tests ${test_sources})
 
+# The C++ binding, whose op functions are generated from the library under test.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB generator_sources CONFIGURE_DEPENDS "${repository}/bindings/generator/*.py")
+set(ops_header "${PROJECT_BINARY_DIR}/include/ndops/ops.hpp")
+add_custom_command(OUTPUT "${ops_header}"
+  COMMAND Python3::Interpreter -m generator cpp "${NDOPS_LIBRARY}" "${ops_header}"
+  DEPENDS "${NDOPS_LIBRARY}" ${generator_sources}
+  WORKING_DIRECTORY "${repository}/bindings")
+add_custom_target(ops_header DEPENDS "${ops_header}")
+add_dependencies(support ops_header)
+target_include_directories(support PUBLIC "${repository}/bindings/cpp" "${PROJECT_BINARY_DIR}/include")
+file(GLOB binding_sources CONFIGURE_DEPENDS binding/*.cpp)
+target_sources(ndops_tests PRIVATE ${binding_sources})
+
+# These add ops that cannot be removed, so they get a process of their own.
+file(GLOB registration_sources CONFIGURE_DEPENDS registration/*.cpp)
+add_suite(ndops_registration_tests ${registration_sources})
+
 # These replace malloc, so they get a process of their own.
 file(GLOB allocation_sources CONFIGURE_DEPENDS allocation/*.cpp)
 add_suite(ndops_allocation_tests ${allocation_sources})

@@ -1,1 +1,1 @@
-"""Generates language bindings from the C header."""
+"""Generates language bindings from the C header and from the ops' schema."""
