@@ -3,12 +3,10 @@
 import ctypes
 from collections.abc import Callable
 
-import numpy as np
-
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
 from benches.rows import DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
-from driver import Arguments, Call, Library, LibraryError, Operand, custom, legacy
+from driver import Arguments, Call, Library, LibraryError, custom, legacy, random
 
 LEGACY_OPS = {
     "add": ("pairwise", 0),
@@ -40,8 +38,8 @@ CUSTOM_OPS = {
     "depthwise": "depthwise_conv2d",
     "maxpool": "maxpool2d",
 }
-# Each distribution's op number and parameters.
-DISTRIBUTIONS = {"uniform": (0, (0, 1)), "normal": (6, (0, 1))}
+# Each distribution's op number, and how many inputs it takes. ND4J passes z for those that it has no use for.
+DISTRIBUTIONS = {"uniform": (0, 0), "normal": (6, 2)}
 
 X86_BINARY_LEVELS = {1: "generic x86-64", 2: "AVX2", 3: "AVX-512"}
 
@@ -124,9 +122,5 @@ def _custom_call(library: Library, row: Row, inputs: list[Array], output: Array)
 
 
 def _random_call(library: Library, row: Row, _inputs: list[Array], output: Array) -> Call:
-    (number, parameters), z = DISTRIBUTIONS[row.op], Operand(library, output)
-    generator, extra = library.c.createRandomGenerator(119, 5), np.array(parameters, output.dtype)
-    if row.op == "uniform":
-        return Call(library, "execRandom", [None, number, generator, z.buffer, z.shape_info, None, extra], z)
-    # ND4J passes z three times to ask for one mean throughout.
-    return Call(library, "execRandom3", [None, number, generator, *[z.buffer, z.shape_info, None] * 3, extra], z)
+    number, input_count = DISTRIBUTIONS[row.op]
+    return random.prepare(random.Generator(library, 119, 5), number, output, [output] * input_count, extra=[0, 1])

@@ -2,6 +2,7 @@
 //! stride and dtype.
 
 use super::copy::{copy, isolating};
+use super::map::STREAM_BYTES;
 use super::nest::Pieces;
 use super::pool;
 use super::port::{Blocks, Port, Stage};
@@ -14,8 +15,6 @@ use crate::simd;
 /// Elements in a piece, so that its draws are still in the first-level cache when the kernel reads them.
 const PIECE: usize = 1024;
 const MAX_OPERANDS: usize = MAX_INPUTS + MAX_OUTPUTS;
-/// As for elementwise loops, an output this large is written past the cache.
-const STREAM_BYTES: usize = 12 << 20;
 
 fn clobbers(output: &ViewMut, input: &View) -> bool {
     overlap::may_overlap(input, output.as_input()) && !overlap::coincide(input, output.as_input())

@@ -11,6 +11,8 @@ from records.conditions import takes_mode
 from records.dtypes import BOOL, FLOAT64, FLOATS, HALVES, INTEGERS, UINT16, UINT32, UINT64, UNSIGNED
 from records.reducing import Folding
 
+from .window_differences import WINDOW_DIFFERENCES
+
 _DROP_NAN = """MaxPairwise MinPairwise AMaxPairwise AMinPairwise Max Min AMax AMin NormMax RELU6 RectifiedTanh
     HardSigmoid Sign JaccardDistance"""
 _INDEX_OPS = "IndexMax IndexMin IndexAbsoluteMax IndexAbsoluteMin"
@@ -148,6 +150,7 @@ DIFFERENCES = [
     ("`unique`", lambda c: c.entry == "unique" and c.any_input(np.isnan)),
     ("`compat_string_split`", long_delimiter_or_empty_string),
     ("LstmClip", lambda c: c.is_op("LstmClip") and c.dtype in (UINT32, UINT64)),
+    *WINDOW_DIFFERENCES,
 ]
 # fmt: on
 

@@ -12,7 +12,7 @@ use crate::kernels::{Cost, Kernel, Params};
 const MAX_OPERANDS: usize = 8;
 
 /// Ordinary stores would first read an output this large into the cache, only to evict it unused.
-const STREAM_BYTES: usize = 12 << 20;
+pub(super) const STREAM_BYTES: usize = 12 << 20;
 
 /// Applies `kernel` to the inputs, broadcast to the shape that all the outputs have.
 ///
