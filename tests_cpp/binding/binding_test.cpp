@@ -145,7 +145,7 @@ TEST(CppOps, TakeEachKindOfOperandAndArgument) {
     EXPECT_EQ(ints(ops::concat({x[1], x[0], x[1]}, 0)), (Ints{3, 4, 5, 0, 1, 2, 3, 4, 5}));
     EXPECT_EQ(ints(ops::gather(x, Array::vector({2}), 1)), (Ints{2, 5}));
     EXPECT_EQ(ints(ops::unique(Array::vector({4, 4, 1})).values), (Ints{4, 1}));
-    EXPECT_EQ(Call("unique").input(x).results().size(), 2u);
+    EXPECT_EQ(ints(ops::unstack(x, 1).at(2)), (Ints{2, 5}));
     ops::into::reduce_max(x[0], x, {0});
     EXPECT_EQ(ints(x), (Ints{3, 4, 5, 3, 4, 5}));
 }
