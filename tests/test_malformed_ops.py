@@ -8,7 +8,7 @@ import numpy as np
 
 from driver import Arguments, LibraryError, custom
 from driver.shape_info import STRING
-from oracle.isolation import Failure, each_isolated
+from isolation import Failure, each_isolated
 from records.dtypes import ALL, FLOATS
 from records.model import Custom, describe
 from records.values import edges

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import ml_dtypes
 import numpy as np
 
+from isolation import Failure
 from records.axes import as_rows, reduced_shape, spanning_shape
 from records.dtypes import BOOL, FLOATS, HALVES, computed_in
 from records.elementwise import Elementwise
 from records.expected import Expected
 from records.model import Case, Legacy, Record
 from records.reducing import Reduction
-
-from .isolation import Failure
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,8 @@ class Comparison:
 
     @property
     def dtype(self):
-        return self.case.data[0].dtype
+        """The first input's, or the output's for an op without inputs."""
+        return (self.case.data[0] if self.case.data else self.ours).dtype
 
     @property
     def axes(self):

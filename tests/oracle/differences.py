@@ -6,12 +6,16 @@ elements the row excuses: all, none, or a mask.
 
 import numpy as np
 
+from layouts import blank
 from records.axes import WHOLE_ARRAY
 from records.conditions import takes_mode
 from records.dtypes import BOOL, FLOAT64, FLOATS, HALVES, INTEGERS, UINT16, UINT32, UINT64, UNSIGNED
 from records.reducing import Folding
 
 from .window_differences import WINDOW_DIFFERENCES
+
+# Custom ops that libnd4j lacks.
+EXTRA_OPS = frozenset({"sort", "argsort", "reduce_axis", "reduce_axis_bp", "reduce_to_shape", "reduce_to_shape_bp"})
 
 _DROP_NAN = """MaxPairwise MinPairwise AMaxPairwise AMinPairwise Max Min AMax AMin NormMax RELU6 RectifiedTanh
     HardSigmoid Sign JaccardDistance"""
@@ -101,6 +105,34 @@ def long_delimiter_or_empty_string(c):
     return len(delimiter.item().encode()) > 1 or "" in texts
 
 
+def refused_by_clip(c):
+    if not (c.entry == "clipbyvalue" and c.failure.startswith("refused")):
+        return False
+    bounds = c.case.call.arguments.t
+    return c.dtype in INTEGERS or (bool(bounds) and bounds[0] == bounds[1])
+
+
+def left_unwritten_by_tri(c):
+    if c.entry != "tri" or c.failure:
+        return False
+    return (c.theirs == blank(c.ours.shape, c.ours.dtype, "c").array) & ((c.ours == 0) | (c.ours.size == 1))
+
+
+def has_open_size(case):
+    return case.call.name == "split_v" and -1 in case.inputs[1]
+
+
+def tad_holds_nan(c):
+    return c.entry == "ismax" and c.dtype in FLOATS and np.isnan(c.case.data[0]).any(c.axes or None, keepdims=True)
+
+
+def vector_or_broadcast_gradient(c):
+    if c.entry != "matmul_bp":
+        return False
+    x, y, _ = c.case.data
+    return 1 in (x.ndim, y.ndim) or x.shape[:-2] != y.shape[:-2]
+
+
 # fmt: off
 DIFFERENCES = [
     ("Negative axes", lambda c: c.entry.startswith("execScalar") and c.axes == (-1,)),
@@ -150,12 +182,23 @@ DIFFERENCES = [
     ("`unique`", lambda c: c.entry == "unique" and c.any_input(np.isnan)),
     ("`compat_string_split`", long_delimiter_or_empty_string),
     ("LstmClip", lambda c: c.is_op("LstmClip") and c.dtype in (UINT32, UINT64)),
+    ("`gather`, `split_v`, `unstack` and `tri` of bool",
+     lambda c: c.is_op("gather split_v unstack tri") and c.dtype == BOOL and c.failure.startswith("refused")),
+    ("`clipbyvalue`", refused_by_clip),
+    ("`split_v` sizes", lambda c: has_open_size(c.case)),
+    ("`tri`", left_unwritten_by_tri),
+    ("`ismax`", tad_holds_nan),
+    ("`zeta`", lambda c: c.entry == "zeta" and np.isnan(c.theirs) & (c.ours == 0)),
+    ("`l2_loss`", lambda c: c.entry == "l2_loss" and c.dtype == UINT64 and np.isinf(c.theirs)),
+    ("`matmul_bp`", vector_or_broadcast_gradient),
     *WINDOW_DIFFERENCES,
 ]
 # fmt: on
 
-# The same for shape inference. These test a custom op's call.
+# The same for shape inference. These test a custom op's case.
 INFERENCE_DIFFERENCES = [
-    ("`cast`", lambda call: call.name == "cast" and bool(call.arguments.d)),
-    ("`reduce_logsumexp`", lambda call: call.name == "reduce_logsumexp" and bool(call.arguments.b)),
+    ("`cast`", lambda case: case.call.name == "cast" and bool(case.call.arguments.d)),
+    ("`reduce_logsumexp`", lambda case: case.call.name == "reduce_logsumexp" and bool(case.call.arguments.b)),
+    ("`shape_of`", lambda case: case.call.name == "shape_of" and bool(case.call.arguments.d)),
+    ("`split_v` sizes", has_open_size),
 ]

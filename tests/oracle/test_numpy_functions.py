@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from driver import shape_info
+from isolation import each_isolated
 from numpy_files import DTYPES, image_of
-
-from .isolation import each_isolated
 
 SHAPES = [(), (1,), (7,), (2, 3), (1, 5), (5, 1), (2, 3, 4), (3, 0), (2, 0, 4)]
 

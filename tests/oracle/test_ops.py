@@ -3,17 +3,20 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from driver import custom
+from isolation import Failure, each_isolated
+from records import RECORDS
 from records.dtypes import INTEGERS
 from records.model import Custom
 from running import assert_none, results
 
 from .comparison import Comparison
-from .differences import DIFFERENCES, INFERENCE_DIFFERENCES
-from .isolation import Failure, each_isolated
+from .differences import DIFFERENCES, EXTRA_OPS, INFERENCE_DIFFERENCES
 
 COMPATIBILITY = Path(__file__).resolve().parents[2] / "docs" / "compatibility.md"
+SHARED = {name: record for name, record in RECORDS.items() if EXTRA_OPS.isdisjoint(record.custom)}
 
 
 def cases_of(record, rng):
@@ -45,23 +48,26 @@ def unlisted(comparison):
     return [f"{comparison.case}: at {list(index)} ndops gives {comparison.ours[index]!s}, libnd4j {theirs!s}"]
 
 
+@pytest.mark.parametrize("record", SHARED.values(), ids=SHARED)
 def test_values(library, libnd4j, record, rng):
     assert_none(map(unlisted, comparisons(library, libnd4j, record, list(cases_of(record, rng)))))
 
 
-def test_inferred_shapes(library, libnd4j, custom_record, rng):
+@pytest.mark.parametrize("name", [name for name, record in SHARED.items() if record.custom])
+def test_inferred_shapes(library, libnd4j, name, rng):
     def infer(library, case):
         return [
             (each.shape, each.dtype) for each in custom.infer(library, case.call.name, case.inputs, case.call.arguments)
         ]
 
-    cases = [case for case in custom_record.samples(rng, custom_record.dtypes[0]) if isinstance(case.call, Custom)]
+    record = SHARED[name]
+    cases = [case for case in record.samples(rng, record.dtypes[0]) if isinstance(case.call, Custom)]
     outcomes = zip(cases, each_isolated(lambda case: infer(libnd4j, case), cases), strict=True)
     # What libnd4j refuses is judged with the values.
     assert_none(
         [] if infer(library, case) == theirs else [f"{case}: libnd4j infers {theirs}"]
         for case, theirs in outcomes
-        if not isinstance(theirs, Failure) and not any(applies(case.call) for _, applies in INFERENCE_DIFFERENCES)
+        if not isinstance(theirs, Failure) and not any(applies(case) for _, applies in INFERENCE_DIFFERENCES)
     )
 
 

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from driver import random
+from isolation import on_both
 from random_cases import FORMS, NODE, ROOT, assert_agree, input_values, run
 from records.dtypes import FLOAT32, FLOATS, HALVES
-
-from .isolation import on_both
 
 KINDS = ("Float", "Double", "Int", "Long")
 

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 import sort_calls
+from isolation import Failure, each_isolated
 from layouts import place
 from records.dtypes import FLOAT32, FLOAT64, INT32, INT64, NUMBERS
 from running import assert_none
-
-from .isolation import Failure, each_isolated
 
 SHAPE = (3, 4, 5)
 AXES = (None, (0,), (1,), (2,), (0, 1), (1, 2), (0, 2))

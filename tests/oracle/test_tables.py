@@ -6,12 +6,13 @@ import itertools
 import numpy as np
 
 from driver import shape_info
+from isolation import each_isolated
 from layouts import blank
 from records.axes import WHOLE_ARRAY
 from records.dtypes import ALL, FLOAT32
 from running import assert_none
 
-from .isolation import each_isolated
+from .differences import EXTRA_OPS
 
 SHAPES = ((), (1,), (5,), (2, 3), (1, 4), (4, 1), (2, 3, 4), (2, 1, 4), (2, 3, 4, 5))
 LAYOUTS = ("c", "f", "every other", "padded rows", "permuted")
@@ -63,6 +64,8 @@ def test_tads(library, libnd4j):
 
 def test_custom_op_entries(library, libnd4j):
     theirs = libnd4j.custom_ops
-    assert library.custom_ops == {name: theirs.get(name) for name in library.custom_ops}
-    hashes = {listed[0] for listed in library.custom_ops.values()}
-    assert {name for name, listed in theirs.items() if listed[0] in hashes} == set(library.custom_ops)
+    assert library.custom_ops.keys() - theirs.keys() == EXTRA_OPS
+    ours = {name: listed for name, listed in library.custom_ops.items() if name not in EXTRA_OPS}
+    assert ours == {name: theirs[name] for name in ours}
+    hashes = {listed[0] for listed in ours.values()}
+    assert {name for name, listed in theirs.items() if listed[0] in hashes} == set(ours)

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from driver import utilities
+from isolation import on_both
 from layouts import place
 from records.dtypes import FLOAT16, FLOAT32, FLOAT64, INT8, INT32, INT64, UINT8
-
-from .isolation import on_both
 
 DTYPES = (FLOAT32, FLOAT64, FLOAT16, INT32, UINT8)
 LAYOUTS = ("c", "f", "padded rows")
