@@ -24,6 +24,17 @@ TEST(ShapeInference, NeedsNoDataForAnOpThatOnlyNeedsShapes) {
     EXPECT_EQ(infosIn(call.inferFromShapes("matmul")), Infos{dense(NDOPS_FLOAT32, {2, 3})});
 }
 
+// TestShapeExposure1, CalculateOutputShapeTests_1, CalculateOutputShapeTests_2
+TEST(ShapeInference, ConvolutionInSameModeKeepsTheImageSize) {
+    const Array x = Array::zeros(NDOPS_FLOAT32, {1, 2, 5, 4});
+    const Array weights = Array::zeros(NDOPS_FLOAT32, {2, 2, 2, 3});
+    RawCall call({x, weights});
+    call.ints = {2, 2, 1, 1, 0, 0, 1, 1, 1};  // Window, strides, padding, dilation, same mode.
+    const Infos expected{dense(NDOPS_FLOAT32, {1, 3, 5, 4})};
+    EXPECT_EQ(infosIn(call.inferFromShapes("conv2d")), expected);
+    EXPECT_EQ(infosIn(call.inferFromValues("conv2d")), expected);
+}
+
 TEST(ShapeInference, ComparisonBroadcastsToBool) {  // Test_Boolean_Broadcastables_1
     const Array x = Array::zeros(NDOPS_FLOAT64, {4, 1}), y = Array::zeros(NDOPS_FLOAT64, {4, 6});
     EXPECT_EQ(infosIn(RawCall({x, y}).inferFromValues("greater_equal")),
