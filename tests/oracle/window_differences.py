@@ -41,14 +41,17 @@ def is_max_pooling(c):
     return c.entry.startswith("maxpool")
 
 
+def may_damage_the_heap(record):
+    """The gradient of a window without a maximum goes outside the array, which can spoil any later call."""
+    return record.name.startswith("maxpool") and record.name.endswith("_bp")
+
+
 WINDOW_DIFFERENCES = [
     ("`conv1d` with", lambda c: c.entry == "conv1d" and own_arguments(c)[1] != 0),
     ("Grouped convolution", lambda c: len(own_arguments(c)) > 2),
     ("Causal padding", is_causal),
     ("`sconv2d`", ignores_pointwise_weights),
     ("A pooling window", windows_without_elements),
-    # Such a window's gradient goes outside the array, and the damaged heap may kill a later call.
-    ("A pooling window", lambda c: is_max_pooling(c) and c.entry.endswith("_bp") and c.failure.startswith("SIG")),
     ("Max pooling", lambda c: is_max_pooling(c) and c.any_input(lambda v: ~(v > -1e38)) and c.dtype in FLOATS),
     ("Pooling and `col2im` of integers",
      lambda c: c.dtype not in FLOATS and (isinstance(c.record, Pooling) or c.entry == "col2im")),
