@@ -15,6 +15,7 @@ LIBDIR ?= lib
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 .PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases bench clean
+.PHONY: cpp-suites memcheck memcheck-short memcheck-long
 
 library:
 	cargo build --release
@@ -37,10 +38,32 @@ test: test-rust test-cpp test-python run
 test-rust:
 	cargo test
 
-test-cpp: $(LIBRARY) $(TEST_ENV)/ready
+cpp-suites: $(LIBRARY) $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/cmake -S tests_cpp -B build/tests_cpp
 	$(TEST_ENV)/bin/cmake --build build/tests_cpp --parallel 2
+
+test-cpp: cpp-suites
 	$(TEST_ENV)/bin/ctest --test-dir build/tests_cpp --output-on-failure
+
+# The pool's threads and the tables that last as long as the process count as "possibly lost" or reachable.
+# Valgrind runs one thread at a time, and without fair turns a spinning one starves the rest.
+VALGRIND := valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full \
+	--show-leak-kinds=definite,indirect --errors-for-leak-kinds=definite,indirect
+SUITE := build/tests_cpp/ndops_tests --gtest_brief=1
+
+# Left out: ndops_allocation_tests, which replaces malloc as Valgrind must, and LargeArray, which takes gigabytes.
+memcheck: cpp-suites
+	$(MAKE) --jobs=2 memcheck-short memcheck-long
+
+memcheck-short:
+	$(VALGRIND) $(SUITE) '--gtest_filter=-LargeArray.*:Accuracy.*:Threads.*:Fork.*'
+	$(VALGRIND) build/tests_cpp/ndops_registration_tests --gtest_brief=1
+
+# Valgrind emulates fused multiply-adds very slowly, so these run without them. A forked child loses what the parent's
+# other threads held, so leaks mean nothing there.
+memcheck-long:
+	NDOPS_CPU=baseline $(VALGRIND) $(SUITE) '--gtest_filter=Accuracy.*:Threads.*'
+	NDOPS_CPU=baseline $(VALGRIND) --leak-check=no $(SUITE) '--gtest_filter=Fork.*'
 
 test-python: $(SIGNATURES) $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/pytest -q
