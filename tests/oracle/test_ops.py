@@ -14,7 +14,7 @@ from running import assert_none, results
 
 from .comparison import Comparison
 from .differences import DIFFERENCES, EXTRA_OPS, INFERENCE_DIFFERENCES
-from .window_differences import may_damage_the_heap
+from .window_differences import damages_the_heap
 
 COMPATIBILITY = Path(__file__).resolve().parents[2] / "docs" / "compatibility.md"
 SHARED = {name: record for name, record in RECORDS.items() if EXTRA_OPS.isdisjoint(record.custom)}
@@ -30,9 +30,7 @@ def cases_of(record, rng):
 
 
 def comparisons(library, libnd4j, record, cases):
-    batches = [[case] for case in cases] if may_damage_the_heap(record) else [cases]
-    outcomes = [each for batch in batches for each in each_isolated(lambda case: results(libnd4j, case), batch)]
-    for case, theirs in zip(cases, outcomes, strict=True):
+    for case, theirs in zip(cases, each_isolated(lambda case: results(libnd4j, case), cases), strict=True):
         for number, ours in enumerate(results(library, case)):
             outcome = theirs if isinstance(theirs, Failure) else theirs[number]
             yield Comparison(record, case, case.expected[number], ours, outcome)
@@ -53,7 +51,8 @@ def unlisted(comparison):
 
 @pytest.mark.parametrize("record", SHARED.values(), ids=SHARED)
 def test_values(library, libnd4j, record, rng):
-    assert_none(map(unlisted, comparisons(library, libnd4j, record, list(cases_of(record, rng)))))
+    cases = [case for case in cases_of(record, rng) if not damages_the_heap(record, case)]
+    assert_none(map(unlisted, comparisons(library, libnd4j, record, cases)))
 
 
 @pytest.mark.parametrize("name", [name for name, record in SHARED.items() if record.custom])

@@ -8,10 +8,10 @@ from records.pooling import Pooling, fold
 from records.windows import CAUSAL, Window
 
 
-def window_of(c):
-    axes, integers = c.record.axes, c.case.call.arguments.i
+def window_of(record, case):
+    axes, integers = record.axes, case.call.arguments.i
     geometry = (tuple(integers[kind * axes : (kind + 1) * axes]) for kind in range(4))
-    return Window(*geometry, integers[4 * axes], bool(integers[4 * axes + 1 + isinstance(c.record, Pooling)]))
+    return Window(*geometry, integers[4 * axes], bool(integers[4 * axes + 1 + isinstance(record, Pooling)]))
 
 
 def own_arguments(c):
@@ -19,31 +19,36 @@ def own_arguments(c):
     return c.case.call.arguments.i[4 * c.record.axes + 1 :] if isinstance(c.record, Convolution) else ()
 
 
+def empty_windows(record, case):
+    window = window_of(record, case)
+    return window.stored(fold(window, np.ones(window.loaded(case.data[0]).shape), np.add, 0) == 0)
+
+
 def windows_without_elements(c):
-    if not isinstance(c.record, Pooling):
-        return False
-    window = window_of(c)
-    empty = window.stored(fold(window, np.ones(window.loaded(c.case.data[0]).shape), np.add, 0) == 0)
-    return empty.any() if c.entry.endswith("_bp") else empty
+    return isinstance(c.record, Pooling) and not c.entry.endswith("_bp") and empty_windows(c.record, c.case)
 
 
 def ignores_pointwise_weights(c):
     if c.entry != "sconv2d":
         return False
-    return window_of(c).loaded(c.case.data[0]).shape[1] == 1 and any(each.ndim == 4 for each in c.case.data[2:])
+    return window_of(c.record, c.case).loaded(c.case.data[0]).shape[1] == 1 and any(
+        each.ndim == 4 for each in c.case.data[2:]
+    )
 
 
 def is_causal(c):
-    return c.is_op("conv3dnew depthwise_conv2d sconv2d") and window_of(c).mode == CAUSAL
+    return c.is_op("conv3dnew depthwise_conv2d sconv2d") and window_of(c.record, c.case).mode == CAUSAL
 
 
 def is_max_pooling(c):
     return c.entry.startswith("maxpool")
 
 
-def may_damage_the_heap(record):
-    """The gradient of a window without a maximum goes outside the array, which can spoil any later call."""
-    return record.name.startswith("maxpool") and record.name.endswith("_bp")
+def damages_the_heap(record, case):
+    """libnd4j writes the gradient of a window without a maximum outside the array, so it is not given such a case."""
+    if not (record.name.startswith("maxpool") and record.name.endswith("_bp")):
+        return False
+    return empty_windows(record, case).any() or not (case.data[0].astype(float) > -1e38).all()
 
 
 WINDOW_DIFFERENCES = [
