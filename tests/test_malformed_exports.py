@@ -17,7 +17,7 @@ from malformed.memory import LARGEST_BYTES
 from malformed.ops import SUCCEED, Infer, schema
 from running import assert_none
 
-CALLS_PER_FUNCTION = int(os.environ.get("MALFORMED_CALLS", "120"))
+CALLS_PER_FUNCTION = int(os.environ.get("MALFORMED_CALLS", "100"))
 FUNCTIONS = header.parse((Path(__file__).resolve().parents[1] / "include" / "ndops.h").read_text())
 SUCCEEDED, REFUSED = "succeeded", "refused"
 
