@@ -10,7 +10,7 @@ from driver.shape_info import DTYPE_CODES, STRING
 from records.dtypes import FLOATS
 from records.values import edges
 
-from .memory import LARGEST_BYTES
+from .memory import IMPOSSIBLE_COUNT, LARGEST_BYTES
 
 EMPTY_FLAG = 1 << 3
 BAD_DTYPE_CODES = (0, -1, 2, 4, 16, 100, 2**31 - 1)
@@ -69,7 +69,9 @@ class Array:
 
     def data(self, memory, values, copies=1):
         """The first element's address. Copies lie `extent` elements apart."""
-        start = memory.items(copies * self.extent, self.stored_dtype, values)
+        # Strides that no array can have need no memory, but they may be passed as null.
+        count = self.length if self.extent > IMPOSSIBLE_COUNT else self.extent
+        start = memory.items(copies * count, self.stored_dtype, values)
         return start + self.origin * self.dtype.itemsize if start and self.fits else start
 
 
