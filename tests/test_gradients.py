@@ -46,3 +46,9 @@ def wrong_slopes(library, rng, gradient):
 @pytest.mark.parametrize("name", [name for name, r in RECORDS.items() if type(r).gradients is not Record.gradients])
 def test_finite_differences(library, name, rng):
     assert_none(wrong_slopes(library, rng, gradient) for gradient in RECORDS[name].gradients(rng))
+
+
+def test_every_gradient_op_is_checked():
+    gradient_records = [record for record in RECORDS.values() if any(name.endswith("_bp") for name in record.custom)]
+    assert gradient_records
+    assert [record.name for record in gradient_records if type(record).gradients is Record.gradients] == []

@@ -1,6 +1,6 @@
 //! Whether arrays share memory.
 
-use super::{Layout, View, try_vec};
+use super::{Layout, View, ViewMut, try_vec};
 use crate::error::Result;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -18,6 +18,36 @@ pub fn may_overlap(a: &View, b: &View) -> bool {
     let (a_bytes, b_bytes) = (addresses(a), addresses(b));
     let meet = a_bytes.start < b_bytes.end && b_bytes.start < a_bytes.end && !a.is_empty() && !b.is_empty();
     meet && !interleave(a, b)
+}
+
+/// Whether the views may share bytes, other than by coinciding.
+#[inline]
+pub fn may_overlap_in_part(a: &View, b: &View) -> bool {
+    may_overlap(a, b) && !coincide(a, b)
+}
+
+/// The numbers of two outputs that `clash`, which only overlapping ones may do.
+#[inline]
+pub fn find_clash(outputs: &[ViewMut], clash: fn(&View, &View) -> bool) -> Option<[usize; 2]> {
+    if outputs.len() < 2 {
+        return None;
+    }
+    let view = |index: usize| outputs[index].as_input();
+    let mut by_address: SmallVec<[usize; 8]> = (0..outputs.len()).collect();
+    by_address.sort_unstable_by_key(|&index| (addresses(view(index)).start, index));
+    for (place, &earlier) in by_address.iter().enumerate() {
+        let end = addresses(view(earlier)).end;
+        for &later in by_address[place + 1..].iter().take_while(|&&later| addresses(view(later)).start < end) {
+            if clash(view(earlier), view(later)) {
+                return Some([earlier.min(later), earlier.max(later)]);
+            }
+            // The twin will be compared with the rest.
+            if coincide(view(earlier), view(later)) {
+                break;
+            }
+        }
+    }
+    None
 }
 
 #[inline]

@@ -16,10 +16,6 @@ use crate::simd;
 const PIECE: usize = 1024;
 const MAX_OPERANDS: usize = MAX_INPUTS + MAX_OUTPUTS;
 
-fn clobbers(output: &ViewMut, input: &View) -> bool {
-    overlap::may_overlap(input, output.as_input()) && !overlap::coincide(input, output.as_input())
-}
-
 /// Applies `kernel` to a draw from each of `uniforms`, followed by the inputs, which may be of one element.
 pub fn draw(kernel: &Kernel, params: &Params, uniforms: &[Uniforms], inputs: &[&View], outputs: &[&ViewMut]) -> Result {
     let (len, sources) = (outputs[0].len(), uniforms.len() + inputs.len());
@@ -30,7 +26,7 @@ pub fn draw(kernel: &Kernel, params: &Params, uniforms: &[Uniforms], inputs: &[&
     if len == 0 {
         return Ok(());
     }
-    let at_risk = |input: &View| outputs.iter().any(|output| clobbers(output, input));
+    let at_risk = |input: &View| outputs.iter().any(|output| overlap::may_overlap_in_part(input, output.as_input()));
     if inputs.iter().any(|input| at_risk(input)) {
         return isolating(inputs, at_risk, |inputs| draw(kernel, params, uniforms, inputs, outputs));
     }
@@ -95,7 +91,7 @@ pub fn tabulate<P: Primitive>(
     if len == 0 {
         return Ok(());
     }
-    if let Some(input) = input.filter(|input| clobbers(output, input)) {
+    if let Some(input) = input.filter(|input| overlap::may_overlap_in_part(input, output.as_input())) {
         return isolating(&[input], |_| true, |inputs| tabulate(Some(inputs[0]), output, nanos, compute));
     }
     // Costly elements come in short pieces, so that there are enough to share.

@@ -20,7 +20,7 @@ pub fn map_lines(kernel: &LineKernel, input: &View, axis: usize, output: &ViewMu
     if output.is_empty() {
         return Ok(());
     }
-    if overlap::may_overlap(input, output.as_input()) && !overlap::coincide(input, output.as_input()) {
+    if overlap::may_overlap_in_part(input, output.as_input()) {
         return isolating(&[input], |_| true, |inputs| map_lines(kernel, inputs[0], axis, output));
     }
     let views = [input, output.as_input()];

@@ -3,7 +3,7 @@
 //! Padding is never read: a job lists only the taps that lie in the image.
 
 use super::element::{Element, Unaligned, with_float, with_primitive};
-use super::{Lane, Rows};
+use super::{Lane, Rows, select};
 use crate::array::{DType, Primitive};
 use crate::simd::{self, Isa, Routine};
 use std::marker::PhantomData;
@@ -98,7 +98,8 @@ impl Combiner for Max {
 
     #[inline(always)]
     fn step<P: Primitive, I: Isa>(best: Lane<P, I>, value: Lane<P, I>, _: Lane<P, I>) -> Lane<P, I> {
-        best.max(value)
+        // Two instructions, where `max` takes four.
+        select(best.is_nan(), best, std::hint::select_unpredictable(best > value, best, value))
     }
 }
 

@@ -34,5 +34,9 @@ REPRESENTATIVES = (
     "indexing.gather",
     "ordering.sort",
     "ordering.argsort",
+    "convolution.conv2d",
+    "convolution.depthwise_conv2d",
+    "pooling.maxpool2d",
+    "pooling.maxpool2d_bp",
     "updaters.adam_updater",
 )

@@ -89,7 +89,9 @@ class Convolution(Record):
 
     def edge_cases(self, rng, dtype):
         x = edge_rows(rng, dtype, extremes=False)
-        yield self.case(rng, Window.square(self.axes, 2, mode=SAME), x.reshape(image_shape(x.shape, self.axes)), 2)
+        yield self.case(
+            rng, Window.square(self.axes, 2, mode=SAME), x.reshape(1, -1, *(1,) * (self.axes - 1), x.shape[-1]), 2
+        )
 
     def mixed_cases(self, rng):
         for x_dtype, dtype in ((INT8, FLOAT32), (INT32, FLOAT64), (FLOAT16, FLOAT32), (FLOAT64, BFLOAT16)):

@@ -1,12 +1,13 @@
 """Pooling, and the gradient of max pooling."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from .dtypes import ALL, BOOL, FLOAT32, FLOAT64, FLOATS, INT8, computed_in
 from .expected import exactly, summation_ulps, within
-from .model import BadCall, Case, Record, ones, op
+from .model import BadCall, Case, Gradient, Record, ones, op
 from .values import draw, edge_rows
 from .windows import EXPLICIT, SAME, Window, image_shape, varied_images
 
@@ -126,6 +127,14 @@ class MaxGradient(Pooling):
         yield from super().samples(rng, dtype)
         ties = rng.integers(0, 2, (2, 17, *(5,) * self.axes)).astype(dtype)
         yield self.case(rng, Window.square(self.axes, 3, 1, 1), ties)
+
+    def gradients(self, rng):
+        for _ in range(6):
+            shape = (2, 2, *(4,) * self.axes)
+            window = replace(Window.random(rng, shape[2:], [SAME]), dilations=(1,) * self.axes)
+            # Distinct values keep the maxima away from ties, where they have no derivative.
+            x, backward = rng.permutation(math.prod(shape)).reshape(shape) / 64, self.call(window, 0)
+            yield Gradient(replace(backward, name=self.name.removesuffix("_bp")), backward, [window.stored(x)])
 
     def bad_inputs(self, x, z):
         return [x, z], [x.copy()]

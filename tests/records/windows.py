@@ -71,9 +71,9 @@ class Window:
 
 
 def image_shape(shape, axes):
-    """Any shape, padded or folded to the rank of a batch of images."""
-    padded = (1,) * (axes + 2 - len(shape)) + tuple(shape)
-    return (math.prod(padded[: -axes - 1]), *padded[-axes - 1 :])
+    """Any shape as that of a batch of images. Vectors go along the channels, so those take the last length."""
+    *points, channels = (1,) * (axes + 2 - len(shape)) + tuple(shape)
+    return (math.prod(points[:-axes]), channels, *points[-axes:])
 
 
 def varied_images(rng, axes, count, modes):

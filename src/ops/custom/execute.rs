@@ -90,9 +90,9 @@ pub(super) fn run_checked(op: &Op, planned: &[Output], call: &Call, run: &Run) -
             "output {index} ({}) must be a data buffer, so that it can grow",
             operand.name
         );
-        let clash =
-            outputs[..index].iter().position(|earlier| overlap::may_overlap(earlier.as_input(), output.as_input()));
-        ensure!(clash.is_none(), "outputs {} and {index} overlap; each needs memory of its own", clash.unwrap_or(0));
+    }
+    if let Some([a, b]) = overlap::find_clash(outputs, overlap::may_overlap) {
+        bail!("outputs {a} and {b} overlap; each needs memory of its own");
     }
     if outputs.iter().any(|output| !output.is_empty()) {
         let call = Call { outputs, ..*call };

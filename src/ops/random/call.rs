@@ -78,8 +78,7 @@ impl Call<'_> {
         }
         let transposes = z.even_stride(Order::F) == Some(1) && inputs.iter().all(|input| input.matches(z));
         let isolated = |inputs: &[&View], z: &ViewMut| {
-            let z_read = z.as_input();
-            let at_risk = |input: &View| overlap::may_overlap(input, z_read) && !overlap::coincide(input, z_read);
+            let at_risk = |input: &View| overlap::may_overlap_in_part(input, z.as_input());
             if inputs.iter().any(|input| at_risk(input)) {
                 return engine::isolating(inputs, at_risk, |inputs| run(inputs, z));
             }

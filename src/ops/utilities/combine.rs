@@ -3,12 +3,12 @@
 //! All the vectors are read a piece at a time before that piece is written. So the running sum stays in cache,
 //! and any vector may be listed twice or be the output.
 
-use super::{find_clash, overlap_in_part};
+use crate::array::overlap::{find_clash, may_overlap_in_part};
 use crate::array::{Array, DType, Order, View, ViewMut};
 use crate::engine::{self, pool};
 use crate::error::Result;
 use crate::kernels::Params;
-use crate::ops::legacy::{self, Family, Invocation};
+use crate::ops::elementwise::arithmetic::ADD;
 use crate::ops::reduce::totals::PER_ELEMENT;
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ pub fn accumulate(vectors: &[View], z: &ViewMut) -> Result {
     let terms: Vec<_> = [z.as_input()].into_iter().chain(vectors).collect();
     engine::isolating(
         &terms,
-        |term| overlap_in_part(term, z.as_input()),
+        |term| may_overlap_in_part(term, z.as_input()),
         |terms| for_each_sum(terms, dtype, |piece, sum| engine::copy(sum.as_input(), &z.narrow(0, piece))),
     )
 }
@@ -30,10 +30,10 @@ pub fn accumulate(vectors: &[View], z: &ViewMut) -> Result {
 /// Writes the mean of the vectors to `z`, if there is one, and to each of them.
 pub fn average(vectors: &[ViewMut], z: Option<&ViewMut>) -> Result {
     ensure!(!vectors.is_empty(), "there are 0 arrays; a mean needs at least one");
-    if let Some([a, b]) = find_clash(vectors, overlap_in_part)? {
+    if let Some([a, b]) = find_clash(vectors, may_overlap_in_part) {
         bail!("arrays {a} and {b} overlap in part; they must be one array or have no memory in common");
     }
-    if let Some(index) = z.and_then(|z| vectors.iter().position(|x| overlap_in_part(x.as_input(), z.as_input()))) {
+    if let Some(index) = z.and_then(|z| vectors.iter().position(|x| may_overlap_in_part(x.as_input(), z.as_input()))) {
         bail!("z and array {index} overlap in part; they must be one array or have no memory in common");
     }
     let divide = (PER_ELEMENT.kernel)(DType::F64);
@@ -52,13 +52,13 @@ fn for_each_sum(terms: &[&View], dtype: DType, deliver: impl Fn(Range<usize>, &V
     let len = terms[0].len();
     let nanos = pool::memory_nanos(len.saturating_mul(2 * terms.len() * dtype.size()));
     pool::for_each(len.div_ceil(PIECE), nanos, |pieces| {
-        let add = Invocation::named(Family::Pairwise, "Add");
+        let add = (ADD.kernel)(dtype);
         let mut sums = Array::zeros(dtype, &[len.min(PIECE)], Order::C)?;
         for piece in pieces.map(|index| index * PIECE..len.min((index + 1) * PIECE)) {
             let sum = sums.view_mut().narrow(0, 0..piece.len());
             engine::copy(&terms[0].narrow(0, piece.clone()), &sum)?;
             for term in &terms[1..] {
-                legacy::pairwise(&add, sum.as_input(), &term.narrow(0, piece.clone()), &sum)?;
+                engine::map(&add, &Params::NONE, &[sum.as_input(), &term.narrow(0, piece.clone())], &[&sum])?;
             }
             deliver(piece, &sum)?;
         }

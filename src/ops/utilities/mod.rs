@@ -15,7 +15,7 @@ pub use rows::{pull_rows, shuffle, tear};
 pub use scatter::scatter_update;
 pub use tads::Tads;
 
-use crate::array::{DType, View, ViewMut, overlap, try_vec};
+use crate::array::{DType, View, ViewMut};
 use crate::error::Result;
 use crate::ops::custom::{self, Arguments, Call, Mode, registry};
 use half::{bf16, f16};
@@ -35,17 +35,4 @@ pub(super) fn rounded(value: f64, dtype: DType) -> f64 {
         DType::F32 => (value as f32).into(),
         _ => value,
     }
-}
-
-/// The numbers of two outputs of one layout that `clash`. Only neighbours in memory are compared.
-fn find_clash(outputs: &[ViewMut], clash: fn(&View, &View) -> bool) -> Result<Option<[usize; 2]>> {
-    let mut by_address = try_vec(outputs.len())?;
-    by_address.extend(0..outputs.len());
-    by_address.sort_unstable_by_key(|&index| (outputs[index].data(), index));
-    let mut neighbours = by_address.windows(2).map(|pair| [pair[0], pair[1]]);
-    Ok(neighbours.find(|&[a, b]| clash(outputs[a].as_input(), outputs[b].as_input())))
-}
-
-fn overlap_in_part(a: &View, b: &View) -> bool {
-    overlap::may_overlap(a, b) && !overlap::coincide(a, b)
 }

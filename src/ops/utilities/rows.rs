@@ -1,6 +1,6 @@
 //! Moving whole TADs.
 
-use super::{Tads, find_clash};
+use super::Tads;
 use crate::array::{Array, DTypes, Order, View, ViewMut, overlap, try_vec};
 use crate::engine::{self, gather::gather, pool};
 use crate::error::Result;
@@ -34,7 +34,7 @@ pub fn tear(x: &Tads<View>, targets: &[ViewMut]) -> Result {
     let len = x.tad_len();
     ensure!(model.len() == len, "the targets have shape {:?}; they must have a TAD's {len} elements", model.dims());
     x.check_first(x.count())?;
-    if let Some([a, b]) = find_clash(targets, overlap::may_overlap)? {
+    if let Some([a, b]) = overlap::find_clash(targets, overlap::may_overlap) {
         bail!("targets {a} and {b} overlap; each needs memory of its own");
     }
     let at_risk = |x: &View| targets.iter().any(|target| overlap::may_overlap(x, target.as_input()));
