@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FLOATS, INT8, INT32, NUMBERS, UINT64, computed_in
-from .expected import exactly, summation_ulps, within
+from .expected import chain_ulps, exactly, summation_ulps, within
 from .model import BadCall, Case, Record, ones, op
 from .values import draw, edge_rows
 from .windows import CAUSAL, EXPLICIT, SAME, Window, image_shape, varied_images
@@ -46,7 +46,7 @@ def convolution(name, window, x, weights, *, pointwise=None, bias=None, form=0, 
 
     def reference(*operands):
         wide = [operand.astype(FLOAT64) for operand in operands]
-        ulps = summation_ulps(math.prod(weights.shape[1:])) * (1 if pointwise is None else 2)
+        ulps = sum(chain_ulps(math.prod(each.shape[1:])) for each in (weights, pointwise) if each is not None)
         return [within(forward(*wide), weights.dtype, ulps, computed_in(weights.dtype), forward(*map(abs, wide)))]
 
     stored = [each.transpose(order).copy() for each in (weights, pointwise) if each is not None]

@@ -120,6 +120,9 @@ class Unary(Elementwise):
             z = output or self._output(family, x.dtype)
             for extra in extras:
                 yield Case(Legacy(family, number, extra), [x], partial(self._reference, extra, z))
+            for name in self.custom:
+                inferred = z == self._output(family, x.dtype)
+                yield Case(Custom(name), [x], partial(self._reference, None, z), inferred=inferred)
 
     def _reference(self, extra, output, x):
         return [self.evaluate([x], extra_array(extra, x.dtype), output)]

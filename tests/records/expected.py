@@ -53,3 +53,8 @@ def within(values, dtype, ulps, precision, scale=0):
 def summation_ulps(terms):
     """A blocked or pairwise sum's error grows with the logarithm of its length. A running sum breaks this bound."""
     return 3 + math.log2(max(terms, 1)) / 2
+
+
+def chain_ulps(terms):
+    """A convolution's terms are one chain of multiply-adds, up to the depth that GEMM takes at a time."""
+    return 3 + math.sqrt(min(terms, 512))

@@ -103,10 +103,10 @@ def set_range(x, low, high):
 
 # fmt: off
 RECORDS = [
-    row("float", "Sqrt", 1, sqrt, real=True, ulps=1, domain=POSITIVE),
+    row("float", "Sqrt", 1, sqrt, real=True, ulps=1, domain=POSITIVE, custom=["sqrt"]),
     row("float", "RSqrt", 3, lambda x: 1 / sqrt(x), real=True, ulps=2, domain=POSITIVE),
 
-    row("same", "Abs", 0, abs),
+    row("same", "Abs", 0, abs, custom=["abs"]),
     row("same", "Sign", 1, np.sign, signed_zeros=False),
     row("same", "Ones", 2, one),
     row("same", "Neg", 3, lambda x: -x),
@@ -143,14 +143,14 @@ RECORDS = [
     strict("Stabilize", 19, stabilize, 1, extras=[(2,), (-0.5,)]),
     strict("StabilizeFP16", 20, lambda x: where(x <= 0, 6.1035e-5, x), 0),
     strict("CubeDerivative", 21, lambda x: 3 * x * x, 1),
-    strict("Cosine", 22, np.cos, 2),
-    strict("Exp", 23, exp, 2),
-    strict("Log", 24, np.log, 2, domain=POSITIVE),
+    strict("Cosine", 22, np.cos, 2, custom=["cos"]),
+    strict("Exp", 23, exp, 2, custom=["exp"]),
+    strict("Log", 24, np.log, 2, domain=POSITIVE, custom=["log"]),
     strict("SetRange", 25, set_range, 0, extras=[(-1, 3), (0, 1)]),
-    strict("Sigmoid", 26, expit, 2),
-    strict("Sin", 27, np.sin, 2),
+    strict("Sigmoid", 26, expit, 2, custom=["sigmoid"]),
+    strict("Sin", 27, np.sin, 2, custom=["sin"]),
     strict("SoftPlus", 28, softplus),
-    strict("Tanh", 29, tanh, 2),
+    strict("Tanh", 29, tanh, 2, custom=["tanh"]),
     strict("ACos", 30, np.arccos, domain=UNIT),
     strict("ASin", 31, np.arcsin, domain=UNIT),
     strict("ATan", 32, np.arctan),

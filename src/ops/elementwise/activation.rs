@@ -96,6 +96,11 @@ fn rational_terms<F: Float, I: Isa>(x: Lane<F, I>) -> (Lane<F, I>, Lane<F, I>) {
     (size, size + size.square() * size.square().mul_add(RATIONAL_QUARTIC, 1.0))
 }
 
+pub const OPS: &[Op] = &[
+    Unary::Real(SIGMOID).op("sigmoid", "1 / (1 + exp(-x))."),
+    Unary::Real(TANH).op("tanh", "The hyperbolic tangent."),
+];
+
 pub const LEGACY: &[Row] = &[
     Row::map("RELU", RELU, &[(Scalar, 39)]),
     Row::map("RELU6", RELU6, &[(Scalar, 40)]),

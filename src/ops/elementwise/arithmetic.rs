@@ -37,6 +37,7 @@ formulas! {
 }
 
 pub const OPS: &[Op] = &[
+    Unary::Same(ABS).op("abs", "The magnitude of x."),
     Binary::Same(ADD).op("add", "x + y."),
     Binary::Same(SUBTRACT).op("subtract", "x - y.").synonyms(&["Sub", "sub"]),
     Binary::Same(REVERSE_SUBTRACT).op("reversesubtract", "y - x.").synonyms(&["RSub"]),

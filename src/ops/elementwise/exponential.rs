@@ -21,7 +21,12 @@ formulas! {
     FULL_POISSON_LOSS: doubles, Polynomial = |x, y| y.exp() - x * y + x * x.ln() - x + 0.5 * (TAU * x).ln();
 }
 
-pub const OPS: &[Op] = &[Binary::Same(POWER).op("Pow", "x to the power y.")];
+pub const OPS: &[Op] = &[
+    Unary::Real(EXP).op("exp", "e to the power x."),
+    Unary::Real(LOG).op("log", "The natural logarithm."),
+    Unary::Real(SQRT).op("sqrt", "The square root."),
+    Binary::Same(POWER).op("Pow", "x to the power y."),
+];
 
 pub const LEGACY: &[Row] = &[
     Row::map("Sqrt", SQRT, &[(TransformFloat, 1)]),

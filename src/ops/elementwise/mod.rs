@@ -17,9 +17,10 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::{Kernel, Params};
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
 
 pub const OPS: &[&[Op]] = &[
+    activation::OPS,
     arithmetic::OPS,
     comparison::OPS,
     conversion::OPS,
@@ -43,11 +44,47 @@ pub const LEGACY: &[&[super::legacy::Row]] = &[
 
 /// What every file of this family uses.
 mod prelude {
-    pub(super) use super::Binary;
+    pub(super) use super::{Binary, Unary};
     pub(crate) use crate::kernels::formula::formulas;
     pub use crate::kernels::select;
     pub use crate::ops::custom::Op;
     pub use crate::ops::legacy::{Family::*, Row};
+}
+
+/// One input, and a result of its shape.
+enum Unary {
+    Same(Formula),
+    /// Integers compute as floats.
+    Real(Formula),
+}
+
+impl Unary {
+    const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
+        let outputs: &[Operand] = match self {
+            Self::Same(_) => const { &[Operand::new("z", DTypes::VALUES)] },
+            Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
+        };
+        let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
+        op.outputs(outputs).overlap_safe().listed(Listing::IN_PLACE)
+    }
+}
+
+impl Operator for Unary {
+    type Plan = Kernel;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Kernel> {
+        let x = request.input(0);
+        let (formula, result) = match self {
+            Self::Same(formula) => (formula, x.dtype),
+            Self::Real(formula) => (formula, x.dtype.or_float()),
+        };
+        outputs.push(Output::like(x, result));
+        Ok((formula.kernel)(x.dtype))
+    }
+
+    fn run(&self, kernel: &Kernel, call: &Call) -> Result {
+        engine::map(kernel, &Params::NONE, &[&call.inputs[0]], &[&call.outputs[0]])
+    }
 }
 
 /// Two inputs that broadcast as in NumPy, and compute in their promoted type.

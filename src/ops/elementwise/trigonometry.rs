@@ -22,8 +22,11 @@ formulas! {
     ACOSH_DERIVATIVE: reals, Polynomial = |x| 1.0 / ((x - 1.0).sqrt() * (x + 1.0).sqrt());
 }
 
-pub const OPS: &[Op] =
-    &[Binary::Real(REVERSE_ANGLE).op("tf_atan2", "The angle of the point whose ordinate is x and abscissa y.")];
+pub const OPS: &[Op] = &[
+    Unary::Real(SIN).op("sin", "The sine of an angle in radians."),
+    Unary::Real(COS).op("cos", "The cosine of an angle in radians."),
+    Binary::Real(REVERSE_ANGLE).op("tf_atan2", "The angle of the point whose ordinate is x and abscissa y."),
+];
 
 pub const LEGACY: &[Row] = &[
     Row::map("Sin", SIN, &[(TransformStrict, 27)]),
