@@ -14,8 +14,8 @@
  *
  * ERRORS
  *   A bad call sets this thread's error and returns; see lastErrorCode(). Outputs are then untouched,
- *   unless memory ran out midway. Two things cannot be checked, and are the caller's to get right: how
- *   much memory lies behind a raw pointer, and whether a handle has been freed.
+ *   unless memory ran out midway or a user's op failed. Two things cannot be checked, and are the caller's
+ *   to get right: how much memory lies behind a raw pointer, and whether a handle has been freed.
  *
  * OWNERSHIP
  *   Each function that returns a pointer says who frees it. Every delete function accepts null.
@@ -1228,7 +1228,7 @@ struct NdopsPlan *ndops_plan_create(int64_t hash, struct OpaqueContext *context,
 
 /**
  * Runs a plan on a context's arrays, constants included, and ignores the context's arguments.
- * Returns 0, or 20 with the error set.
+ * Returns 0, or -1 with the error set.
  */
 int ndops_plan_run(const struct NdopsPlan *plan, struct OpaqueContext *context);
 
@@ -1457,7 +1457,7 @@ struct DLManagedTensor *ndops_array_to_dlpack_unversioned(const struct NdopsArra
  * Returns 0; or -1 on error, as when its name is taken.
  *
  * `declaration` is a JSON object like those of ndops_schema(), with these keys:
- *   name       a C identifier
+ *   name       a C identifier that starts with user_, as no built-in op ever will
  *   doc        optional
  *   inputs     a list of {name, dtypes, like_first_input, count, decides_shapes}, where only name is required
  *   outputs    the same, without decides_shapes

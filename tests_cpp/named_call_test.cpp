@@ -106,7 +106,22 @@ TEST_F(NamedCall, EachRouteCountsOneOp) {
     runInto("add", {x.get(), x.get()}, {x.get()});
     context.run("add");
     ndops_plan_run(plan.get(), context.get());
-    EXPECT_EQ(ndops_ops_executed() - before, 5u);
+    legacy::pairwiseTransform(pairwise::kAdd, z, z, z);
+    legacy::reduceSame(reduce_same::kSum, z, Array::scalar(NDOPS_FLOAT32));
+    sort(nullptr, z.data(), z.info(), nullptr, nullptr, false);
+    EXPECT_EQ(ndops_ops_executed() - before, 8u);
+}
+
+TEST_F(NamedCall, AConvolutionNeedsNoArguments) {
+    const Array image = Array::counting(NDOPS_FLOAT32, {1, 1, 2, 3});
+    const Array weights = Array::full(NDOPS_FLOAT32, {2, 2, 1, 1}, 1);
+    const auto z = evaluate("conv2d", {owned(image).get(), owned(weights).get()});
+    EXPECT_TRUE(holds(plain(z.at(0)), {12, 16}));
+
+    // By position, libnd4j's least number of arguments still holds.
+    const Array output = Array::zeros(NDOPS_FLOAT32, {1, 1, 1, 2});
+    EXPECT_EQ(Context({image, weights}, {output}).ints({2, 2}).run("conv2d"), kValidationFailure);
+    EXPECT_TRUE(refusedNaming({"conv2d", "2 iArgs", "9"}));
 }
 
 TEST_F(NamedCall, TheCountKeepsWhatFinishedThreadsRan) {

@@ -51,6 +51,11 @@ impl DType {
         found.map(|facts| facts.0).ok_or_else(|| error!("dtype code {code} is not a supported dtype"))
     }
 
+    /// libnd4j's.
+    pub const fn code(self) -> i32 {
+        FACTS[self as usize].2
+    }
+
     pub const fn name(self) -> &'static str {
         FACTS[self as usize].1
     }

@@ -16,7 +16,7 @@ mod reduce;
 pub mod sort;
 pub mod window;
 
-pub use copy::{copy, fill, isolating, read_as, to_vec, write_as};
+pub use copy::{copy, duplicate, fill, isolating, read_as, to_vec, write_as};
 pub use lines::{MAX_LINE, map_lines};
 pub use map::{map, map_flat};
 pub use matmul::{Packed, matmul};

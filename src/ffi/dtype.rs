@@ -22,27 +22,6 @@ pub const NDOPS_UTF8: c_int = 50;
 pub const NDOPS_UTF16: c_int = 51;
 pub const NDOPS_UTF32: c_int = 52;
 
-pub(super) fn dtype_code(dtype: DType) -> c_int {
-    match dtype {
-        DType::Bool => NDOPS_BOOL,
-        DType::F16 => NDOPS_FLOAT16,
-        DType::F32 => NDOPS_FLOAT32,
-        DType::F64 => NDOPS_FLOAT64,
-        DType::I8 => NDOPS_INT8,
-        DType::I16 => NDOPS_INT16,
-        DType::I32 => NDOPS_INT32,
-        DType::I64 => NDOPS_INT64,
-        DType::U8 => NDOPS_UINT8,
-        DType::U16 => NDOPS_UINT16,
-        DType::U32 => NDOPS_UINT32,
-        DType::U64 => NDOPS_UINT64,
-        DType::BF16 => NDOPS_BFLOAT16,
-        DType::Utf8 => NDOPS_UTF8,
-        DType::Utf16 => NDOPS_UTF16,
-        DType::Utf32 => NDOPS_UTF32,
-    }
-}
-
 /// The name that messages and the schema use, such as "float32"; null on error. The library owns the text.
 #[unsafe(no_mangle)]
 pub extern "C" fn ndops_dtype_name(dtype: c_int) -> *const c_char {
@@ -60,6 +39,6 @@ pub extern "C" fn ndops_dtype_promote(first: c_int, second: c_int) -> c_int {
         let (first, second) = (DType::from_code(first.into())?, DType::from_code(second.into())?);
         DTypes::VALUES.check("the first operand", first)?;
         DTypes::VALUES.check("the second operand", second)?;
-        Ok(dtype_code(first.promote(second)))
+        Ok(first.promote(second).code())
     })
 }

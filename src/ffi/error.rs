@@ -1,6 +1,7 @@
 //! The per-thread error, and the guard that every fallible export runs in.
 
 use crate::error::{Error, Result};
+use crate::ops::custom::tally;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -36,6 +37,12 @@ pub(super) fn guard_count<T: From<i8>>(function: &str, body: impl FnOnce() -> Re
 #[inline]
 pub(super) fn guard_status(function: &str, body: impl FnOnce() -> Result) -> c_int {
     guard_count(function, || body().map(|()| 0))
+}
+
+/// As [`guard`], for a function that counts as one op.
+#[inline]
+pub(super) fn guard_op<T: Default>(function: &str, body: impl FnOnce() -> Result<T>) -> T {
+    guard(function, || body().inspect(|_| tally::record()))
 }
 
 #[cold]

@@ -1,7 +1,7 @@
 //! Stored plans.
 
 use super::context::OpaqueContext;
-use super::custom_op::{OK, VALIDATION, with_op};
+use super::custom_op::{OK, with_op};
 use super::error::{guard, guard_or};
 use super::pointers::{borrow, delete, into_handle, list};
 use crate::ops::custom::StoredPlan;
@@ -37,12 +37,12 @@ pub unsafe extern "C" fn ndops_plan_create(
 }
 
 /// Runs a plan on a context's arrays, constants included, and ignores the context's arguments.
-/// Returns 0, or 20 with the error set.
+/// Returns 0, or -1 with the error set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ndops_plan_run(plan: *const NdopsPlan, context: *mut OpaqueContext) -> c_int {
     guard_or(
         "ndops_plan_run",
-        |_| VALIDATION,
+        |_| -1,
         || {
             // SAFETY: the exports' contract.
             let (NdopsPlan(plan), context) = unsafe { (borrow(plan, "the plan")?, borrow(context, "the context")?) };

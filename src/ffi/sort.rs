@@ -1,6 +1,6 @@
 //! Sorting in place.
 
-use super::error::guard;
+use super::error::guard_op;
 use super::pointers::{array_type, list, shape_words};
 use crate::array::{ArrayType, DType, Layout, MAX_RANK, Order, View, ViewMut, shape_info};
 use crate::engine::sort::Direction;
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn sort(
     descending: bool,
 ) {
     // SAFETY: the exports' contract.
-    guard("sort", || in_place::sort(&unsafe { array("x", x, x_shape) }?, &[], Direction::descending_if(descending)))
+    guard_op("sort", || in_place::sort(&unsafe { array("x", x, x_shape) }?, &[], Direction::descending_if(descending)))
 }
 
 /// Sorts each TAD of x that spans `axes`, as sort() does. The TADs follow from the axes; their tables are not read.
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn sortTad(
     _tad_offsets: *const i64,
     descending: bool,
 ) {
-    guard("sortTad", || {
+    guard_op("sortTad", || {
         // SAFETY: the exports' contract.
         let (x, axes) = unsafe { (array("x", x, x_shape)?, axis_list(axes, axis_count)?) };
         in_place::sort(&x, &axes, Direction::descending_if(descending))
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn sortByKey(
     _y_device_shape: *const i64,
     descending: bool,
 ) {
-    guard("sortByKey", || {
+    guard_op("sortByKey", || {
         // SAFETY: the exports' contract.
         let (x, y) = unsafe { (array("x", x, x_shape)?, array("y", y, y_shape)?) };
         in_place::sort_by(&x, &y, &[], Direction::descending_if(descending))
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn sortByValue(
     _y_device_shape: *const i64,
     descending: bool,
 ) {
-    guard("sortByValue", || {
+    guard_op("sortByValue", || {
         // SAFETY: the exports' contract.
         let (x, y) = unsafe { (array("x", x, x_shape)?, array("y", y, y_shape)?) };
         in_place::sort_by(&y, &x, &[], Direction::descending_if(descending))
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn sortTadByKey(
     axis_count: c_int,
     descending: bool,
 ) {
-    guard("sortTadByKey", || {
+    guard_op("sortTadByKey", || {
         // SAFETY: the exports' contract.
         let (x, y, axes) = unsafe { (array("x", x, x_shape)?, array("y", y, y_shape)?, axis_list(axes, axis_count)?) };
         in_place::sort_by(&x, &y, &axes, Direction::descending_if(descending))
@@ -142,7 +142,7 @@ pub unsafe extern "C" fn sortTadByValue(
     axis_count: c_int,
     descending: bool,
 ) {
-    guard("sortTadByValue", || {
+    guard_op("sortTadByValue", || {
         // SAFETY: the exports' contract.
         let (x, y, axes) = unsafe { (array("x", x, x_shape)?, array("y", y, y_shape)?, axis_list(axes, axis_count)?) };
         in_place::sort_by(&y, &x, &axes, Direction::descending_if(descending))
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn sortCooIndices(
     length: i64,
     x_shape: *const i64,
 ) {
-    guard("sortCooIndices", || {
+    guard_op("sortCooIndices", || {
         let Ok(length) = usize::try_from(length) else { bail!("the length is {length}; it must not be negative") };
         let dense = |dtype: DType, dims: &[usize]| Ok(ArrayType { dtype, layout: Layout::dense(dims, Order::C)? });
         // SAFETY: the exports' contract.

@@ -8,7 +8,7 @@ use crate::array::{DType, Primitive};
 use crate::simd::{self, Isa, Routine};
 use std::marker::PhantomData;
 
-/// Channels taken at a time, and so the fewest that a job may have.
+/// Channels taken at a time. A job with fewer takes them singly.
 pub const CHANNELS: usize = 16;
 
 /// One position of the window.
@@ -65,13 +65,15 @@ impl Channelwise {
     }
 
     fn of<C: Combiner, P: Primitive>() -> Self {
-        Self {
-            dtype: P::DTYPE,
-            run: |job| {
-                // SAFETY: the caller's promise is passed on.
-                unsafe { simd::compile::<Slide<C, P>, Job>()(job) }
-            },
+        unsafe fn run<C: Combiner, P: Primitive>(job: &Job) {
+            let routine = match job.channels {
+                CHANNELS.. => simd::compile::<Slide<C, P, CHANNELS>, Job>(),
+                _ => simd::compile::<Slide<C, P, 1>, Job>(),
+            };
+            // SAFETY: the caller's promise is passed on.
+            unsafe { routine(job) }
         }
+        Self { dtype: P::DTYPE, run: run::<C, P> }
     }
 }
 
@@ -128,24 +130,25 @@ impl Combiner for WeightedSum {
 }
 
 /// # Safety
-/// `row` must hold `first + CHANNELS` elements.
+/// `row` must hold `first + W` elements.
 #[inline(always)]
-unsafe fn load<I: Isa, P: Primitive>(row: *const u8, first: usize) -> [P; CHANNELS] {
+unsafe fn load<I: Isa, P: Primitive, const W: usize>(row: *const u8, first: usize) -> [P; W] {
     // SAFETY: as the caller promises.
-    P::load::<I, CHANNELS>(unsafe { &*row.cast::<P>().add(first).cast() })
+    P::load::<I, W>(unsafe { &*row.cast::<P>().add(first).cast() })
 }
 
 /// # Safety
 /// As for [`load`].
 #[inline(always)]
-unsafe fn store<P: Primitive>(values: [P; CHANNELS], row: *mut u8, first: usize) {
+unsafe fn store<P: Primitive, const W: usize>(values: [P; W], row: *mut u8, first: usize) {
     // SAFETY: as the caller promises.
     unsafe { row.cast::<P>().add(first).cast::<Unaligned<_>>().write(Unaligned(values)) }
 }
 
-struct Slide<C, P>(PhantomData<(C, P)>);
+/// Takes `W` channels at a time.
+struct Slide<C, P, const W: usize>(PhantomData<(C, P)>);
 
-impl<C: Combiner, P: Primitive> Slide<C, P> {
+impl<C: Combiner, P: Primitive, const W: usize> Slide<C, P, W> {
     /// Takes `N` points at a time, which hides latency and shares the loads of weights.
     #[inline(always)]
     unsafe fn in_groups<I: Isa, const N: usize>(job: &Job) {
@@ -166,17 +169,16 @@ impl<C: Combiner, P: Primitive> Slide<C, P> {
     unsafe fn combine<I: Isa, const N: usize>(job: &Job, points: &[Point; N]) {
         let (Job { zone, channels, weights, divisor }, points) = (job, *points);
         // The last chunk reaches back over its neighbour.
-        for first in (0..*channels).step_by(CHANNELS).map(|first| first.min(channels - CHANNELS)) {
+        for first in (0..*channels).step_by(W).map(|first| first.min(channels - W)) {
             // SAFETY: the job covers these channels of each tap, output and row of weights.
             unsafe {
-                let weights =
-                    |row| if C::WEIGHTED { load::<I, P>(weights.row(row), first) } else { [P::ZERO; CHANNELS] };
+                let weights = |row| if C::WEIGHTED { load::<I, P, W>(weights.row(row), first) } else { [P::ZERO; W] };
                 let mut totals = [weights(0).map(C::start); N];
                 for tap in zone.taps {
                     let weights = weights(1 + tap.index);
                     for point in 0..N {
-                        let values = load::<I, P>(points[point].input.offset(tap.offset), first);
-                        for lane in 0..CHANNELS {
+                        let values = load::<I, P, W>(points[point].input.offset(tap.offset), first);
+                        for lane in 0..W {
                             let total = &mut totals[point][lane];
                             *total =
                                 C::step::<P, I>(Lane::new(*total), Lane::new(values[lane]), Lane::new(weights[lane])).0;
@@ -195,7 +197,7 @@ impl<C: Combiner, P: Primitive> Slide<C, P> {
     }
 }
 
-impl<C: Combiner, P: Primitive> Routine<Job<'_>> for Slide<C, P> {
+impl<C: Combiner, P: Primitive, const W: usize> Routine<Job<'_>> for Slide<C, P, W> {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &Job) {
         // SAFETY: the caller's promise is passed on.
@@ -203,7 +205,7 @@ impl<C: Combiner, P: Primitive> Routine<Job<'_>> for Slide<C, P> {
     }
 }
 
-/// The zone's outputs hold gradients, and are only read. `channels` is a multiple of [`CHANNELS`].
+/// The zone's outputs hold gradients, and are only read.
 pub struct Routing<'a> {
     pub zone: Zone<'a>,
     pub channels: usize,
@@ -216,34 +218,38 @@ pub struct Routing<'a> {
 /// # Safety
 /// As for a [`Job`], and each input must have a sum, of the float type that `dtype` computes in.
 pub unsafe fn route_to_max(dtype: DType, job: &Routing) {
+    let routine = with_float!(dtype, F => match job.channels % CHANNELS {
+        0 => simd::compile::<RouteToMax<F, CHANNELS>, Routing>(),
+        _ => simd::compile::<RouteToMax<F, 1>, Routing>(),
+    });
     // SAFETY: as the caller promises.
-    with_float!(dtype, F => unsafe { simd::compile::<RouteToMax<F>, Routing>()(job) })
+    unsafe { routine(job) }
 }
 
-struct RouteToMax<P>(PhantomData<P>);
+struct RouteToMax<P, const W: usize>(PhantomData<P>);
 
-impl<P: Primitive> Routine<Routing<'_>> for RouteToMax<P> {
+impl<P: Primitive, const W: usize> Routine<Routing<'_>> for RouteToMax<P, W> {
     #[inline(always)]
     unsafe fn run<I: Isa>(&Routing { zone, channels, to_sums }: &Routing) {
         for (point, first) in
-            zone.points.iter().flat_map(|point| (0..channels).step_by(CHANNELS).map(move |first| (point, first)))
+            zone.points.iter().flat_map(|point| (0..channels).step_by(W).map(move |first| (point, first)))
         {
-            let (mut best, mut winners) = ([P::LOWEST; CHANNELS], [0u32; CHANNELS]);
+            let (mut best, mut winners) = ([P::LOWEST; W], [0u32; W]);
             // SAFETY: the job covers these channels of each tap, sum and gradient.
             unsafe {
                 for (number, tap) in (0..).zip(zone.taps) {
-                    let values = load::<I, P>(point.input.offset(tap.offset), first);
-                    for lane in 0..CHANNELS {
+                    let values = load::<I, P, W>(point.input.offset(tap.offset), first);
+                    for lane in 0..W {
                         let holds = (values[lane] <= best[lane]) | best[lane].is_nan();
                         best[lane] = if holds { best[lane] } else { values[lane] };
                         winners[lane] = if holds { winners[lane] } else { number };
                     }
                 }
-                let gradients = load::<I, P>(point.output, first);
+                let gradients = load::<I, P, W>(point.output, first);
                 for (number, tap) in (0..).zip(zone.taps) {
                     let at = point.input.offset(tap.offset + to_sums).cast_mut();
-                    let mut sums = load::<I, P>(at, first);
-                    for lane in 0..CHANNELS {
+                    let mut sums = load::<I, P, W>(at, first);
+                    for lane in 0..W {
                         sums[lane] = sums[lane].add(if winners[lane] == number { gradients[lane] } else { P::ZERO });
                     }
                     store(sums, at, first);

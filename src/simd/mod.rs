@@ -1,11 +1,13 @@
 //! One binary for every CPU: a routine is written once, compiled per instruction set, and picked at run time.
 
+mod float_mode;
 pub mod keys;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 use crate::array::Primitive;
+pub use float_mode::FloatMode;
 use half::f16;
 pub use portable::Portable;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};

@@ -77,6 +77,8 @@ class Pooling(Record):
             for channels, stride in ((35, 2), (32, 1), (3, 2)):
                 window = Window.square(self.axes, 3, stride, 1, channels_last=last)
                 yield self.case(rng, window, draw(rng, (2, channels, *lengths), FLOAT32))
+            if self.reference is norm:
+                yield Pooling(self.name, 2, norm, [20]).case(rng, Window.square(2, 2), ones(1, 1, 3, 3) * 100)
             whole = Window.square(self.axes, (31, 9)[self.axes - 2], channels_last=last)
             yield self.case(rng, whole, draw(rng, (9, 17, *whole.sizes), FLOAT32) + 100)
             wide = draw(rng, (2, 1100, *(3,) * self.axes), FLOAT64)

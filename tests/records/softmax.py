@@ -43,6 +43,8 @@ class Softmax(Record):
                 x = draw(rng, (19, 131), dtype, domain)
                 yield from (softmax(x, 1), softmax(x, 0))
         yield softmax(draw(rng, (2, 300_007), FLOAT32))
+        for dtype, level in ((FLOAT32, -1e30), (FLOAT32, 1e15), (FLOAT64, 1e9), (FLOAT16, -60_000)):
+            yield softmax(np.full(2**18 + 1, level, dtype))
         yield softmax(draw(rng, (100_003, 3), FLOAT32), 0)
 
     def bad_calls(self):

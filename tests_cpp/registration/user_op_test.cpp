@@ -23,39 +23,39 @@ int registerTwice(const std::string &name, NdopsInfer infer = nullptr) {
 }
 
 TEST(UserOp, RunsByEveryRoute) {
-    ASSERT_EQ(registerTwice("routes"), 0);
+    ASSERT_EQ(registerTwice("user_routes"), 0);
     const Array x = floats({3}, {1, 2, 3});
-    EXPECT_TRUE(holds(plain(evaluate("routes", {owned(x).get()}).at(0)), {6, 4, 2}));
+    EXPECT_TRUE(holds(plain(evaluate("user_routes", {owned(x).get()}).at(0)), {6, 4, 2}));
 
     const Context context({x}, {x});
-    EXPECT_EQ(context.run("routes"), kOk);
+    EXPECT_EQ(context.run("user_routes"), kOk);
     EXPECT_TRUE(holds(x, {6, 4, 2}));
-    EXPECT_EQ(RawCall({x}, {x}).run("routes"), kOk);
+    EXPECT_EQ(RawCall({x}, {x}).run("user_routes"), kOk);
     EXPECT_TRUE(holds(x, {4, 8, 12}));
-    const Plan plan(ndops_plan_create(ndops_op_hash("routes"), context.get(), nullptr));
+    const Plan plan(ndops_plan_create(ndops_op_hash("user_routes"), context.get(), nullptr));
     EXPECT_EQ(ndops_plan_run(plan.get(), context.get()), kOk);
     EXPECT_TRUE(holds(x, {24, 16, 8}));
-    EXPECT_EQ(shapeOf(getShape(RawCall({x}).inferFromShapes("routes").get(), 0)), Shape{3});
+    EXPECT_EQ(shapeOf(getShape(RawCall({x}).inferFromShapes("user_routes").get(), 0)), Shape{3});
 }
 
 TEST(UserOp, SeesOnlyPlainArrays) {
-    ASSERT_EQ(registerTwice("layouts"), 0);
+    ASSERT_EQ(registerTwice("user_layouts"), 0);
     const Array x = Array::counting(NDOPS_FLOAT32, {2, 3}, 'f');
     const Array storage = Array::zeros(NDOPS_INT16, {12});
-    EXPECT_EQ(Context({x}, {storage.view({2, 3}, {6, 2})}).run("layouts"), kOk);
+    EXPECT_EQ(Context({x}, {storage.view({2, 3}, {6, 2})}).run("user_layouts"), kOk);
     EXPECT_TRUE(holds(storage, {12, 0, 10, 0, 8, 0, 6, 0, 4, 0, 2, 0}));
 
-    EXPECT_EQ(Context({storage}, {storage}).run("layouts"), kValidationFailure);
-    EXPECT_TRUE(refusedNaming({"layouts", "int16", "float32"}));
+    EXPECT_EQ(Context({storage}, {storage}).run("user_layouts"), kValidationFailure);
+    EXPECT_TRUE(refusedNaming({"user_layouts", "int16", "float32"}));
 }
 
 TEST(UserOp, IsListedAndEarlierListsStayValid) {
     const char *ops = getAllCustomOps(), *schema = ndops_schema();
     const std::string opsBefore = ops, schemaBefore = schema;
-    ASSERT_EQ(registerTwice("listed"), 0);
+    ASSERT_EQ(registerTwice("user_listed"), 0);
     EXPECT_EQ(getAllCustomOps(),
-              opsBefore + "listed:" + std::to_string(ndops_op_hash("listed")) + ":1:1:0:-2:-2:;");
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, R"("name":"listed")", ndops_schema());
+              opsBefore + "user_listed:" + std::to_string(ndops_op_hash("user_listed")) + ":1:1:0:-2:-2:;");
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, R"("name":"user_listed")", ndops_schema());
     EXPECT_EQ(ops, opsBefore);
     EXPECT_EQ(schema, schemaBefore);
 }
@@ -70,7 +70,7 @@ TEST(UserOp, GetsItsStateAndEveryArgument) {
         values.insert(values.end(), given[0].list, given[0].list + given[0].length);
         return nullptr;
     };
-    ASSERT_EQ(ndops_register_op(R"({"name": "arguments", "inputs": [{"name": "x"}],
+    ASSERT_EQ(ndops_register_op(R"({"name": "user_arguments", "inputs": [{"name": "x"}],
         "outputs": [{"name": "z"}], "arguments": [
             {"name": "sizes", "type": "ints"}, {"name": "count", "type": "int", "default": 3},
             {"name": "scale", "type": "float"}, {"name": "flag", "type": "bool", "default": true},
@@ -78,11 +78,11 @@ TEST(UserOp, GetsItsStateAndEveryArgument) {
                                 nullptr, note, &seen),
               0);
     const Array x = floats({1}, {0});
-    evaluate("arguments", {owned(x).get()}, {real("scale", 0.5), list("sizes", {8, 9})});
+    evaluate("user_arguments", {owned(x).get()}, {real("scale", 0.5), list("sizes", {8, 9})});
     EXPECT_EQ(seen, (Values{3, 0.5, 1, NDOPS_INT8, 8, 9}));
-    Context({x}, {x}).ints({4, 5}).reals({2}).flag(false).dtypes({NDOPS_BOOL}).run("arguments");
+    Context({x}, {x}).ints({4, 5}).reals({2}).flag(false).dtypes({NDOPS_BOOL}).run("user_arguments");
     EXPECT_EQ(seen, (Values{4, 2, 0, NDOPS_BOOL, 5}));
-    EXPECT_TRUE(evaluate("arguments", {owned(x).get()}).empty());
+    EXPECT_TRUE(evaluate("user_arguments", {owned(x).get()}).empty());
     EXPECT_TRUE(refusedNaming({"scale is missing"}));
 }
 
@@ -103,34 +103,35 @@ TEST(UserOp, InfersFromValuesOnlyWhereDeclared) {
         return static_cast<const char *>(nullptr);
     };
     ASSERT_EQ(
-        ndops_register_op(R"({"name": "fills", "outputs": [{"name": "z", "count": "variadic"}],
+        ndops_register_op(R"({"name": "user_fills", "outputs": [{"name": "z", "count": "variadic"}],
         "inputs": [{"name": "x"}, {"name": "lengths", "dtypes": ["int64"], "decides_shapes": true}]})",
                           infer, fill, nullptr),
         0);
     const Owned x = owned(floats({}, {7}));
-    const auto z = evaluate("fills", {x.get(), owned(Array::vector(NDOPS_INT64, {1, 0, 2})).get()});
+    const auto z = evaluate("user_fills", {x.get(), owned(Array::vector(NDOPS_INT64, {1, 0, 2})).get()});
     ASSERT_EQ(z.size(), 3u);
     EXPECT_TRUE(holds(plain(z[2]), {7, 7}));
     EXPECT_TRUE(
-        evaluate("fills", {x.get(), owned(Array::vector(NDOPS_INT64, {-4})).get()}).empty());
-    EXPECT_TRUE(refusedNaming({"fills", "[-4]"}));
+        evaluate("user_fills", {x.get(), owned(Array::vector(NDOPS_INT64, {-4})).get()}).empty());
+    EXPECT_TRUE(refusedNaming({"user_fills", "[-4]"}));
 }
 
 TEST(UserOp, MustInferWhatItDeclares) {
     ASSERT_EQ(
-        registerTwice("silent",
+        registerTwice("user_silent",
                       [](const NdopsCall *, NdopsShapes *) -> const char * { return nullptr; }),
         0);
-    EXPECT_TRUE(evaluate("silent", {owned(floats({1}, {0})).get()}).empty());
-    EXPECT_TRUE(refusedNaming({"silent", "0 outputs were inferred"}));
+    EXPECT_TRUE(evaluate("user_silent", {owned(floats({1}, {0})).get()}).empty());
+    EXPECT_TRUE(refusedNaming({"user_silent", "0 outputs were inferred"}));
 }
 
 TEST(UserOp, CannotTakeANameThatIsInUse) {
-    ASSERT_EQ(registerTwice("taken"), 0);
-    for (const auto &[name, holder] :
-         {std::pair{"taken", "taken"}, {"add", "add"}, {"mmul", "matmul"}}) {
-        EXPECT_EQ(registerTwice(name), -1);
-        EXPECT_TRUE(refusedNaming({std::string("taken by the op ") + holder}));
+    ASSERT_EQ(registerTwice("user_taken"), 0);
+    EXPECT_EQ(registerTwice("user_taken"), -1);
+    EXPECT_TRUE(refusedNaming({"taken by the op user_taken"}));
+    for (const char *reserved : {"add", "an_op_of_some_later_release"}) {
+        EXPECT_EQ(registerTwice(reserved), -1);
+        EXPECT_TRUE(refusedNaming({reserved, "user_"}));
     }
 }
 
@@ -167,7 +168,7 @@ TEST(UserOp, ThreadsMayRegisterAndRunAtOnce) {
     for (int i = 0; i < 4; i++) {
         threads.emplace_back([&] {
             for (int op = 0; op < 50; op++) {
-                const std::string name = "raced_" + std::to_string(op);
+                const std::string name = "user_raced_" + std::to_string(op);
                 registered += registerTwice(name) == 0;
                 ran += countOf(evaluate(name.c_str(), {x.get()}));
             }

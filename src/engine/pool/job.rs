@@ -1,6 +1,7 @@
 //! One parallel call, cut into chunks that threads claim from counters.
 
 use crate::error::{Error, Result};
+use crate::simd::FloatMode;
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,13 +23,15 @@ pub struct Job<'a> {
     /// finds its part of the data still in its own cache.
     claimed: SmallVec<[Counter; 8]>,
     failure: OnceLock<Error>,
+    /// The caller's, which the workers take on so that the bits do not depend on who computes them.
+    float_mode: FloatMode,
 }
 
 impl<'a> Job<'a> {
     pub fn new(units: usize, nanos: usize, threads: usize, body: &'a (dyn Fn(Range<usize>) -> Result + Sync)) -> Self {
         let chunks_per_thread = (nanos / CHUNK_NANOS).min(units).div_ceil(threads).clamp(1, MAX_CHUNKS_PER_THREAD);
         let claimed = (0..threads).map(|_| Counter(AtomicUsize::new(0))).collect();
-        Self { body, units, chunks_per_thread, claimed, failure: OnceLock::new() }
+        Self { body, units, chunks_per_thread, claimed, failure: OnceLock::new(), float_mode: FloatMode::current() }
     }
 
     pub fn threads(&self) -> usize {
@@ -37,6 +40,7 @@ impl<'a> Job<'a> {
 
     /// Runs chunks until none is left to claim. Never unwinds.
     pub fn work(&self, thread: usize) {
+        self.float_mode.adopt();
         let chunks = self.threads() * self.chunks_per_thread;
         let boundary = |chunk: usize| self.units / chunks * chunk + self.units % chunks * chunk / chunks;
         let claim_all = || {

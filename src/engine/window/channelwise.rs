@@ -18,6 +18,8 @@ const BLOCK_BYTES: usize = 256 << 10;
 /// Planes that are transposed together. Memory delivers more streams than this slowly.
 const STAGED_CHANNELS: usize = 16;
 const DIRECT_CHANNELS: usize = 1024;
+/// Fewer channels than this do not repay being padded to a vector.
+const FEWEST_PADDED: usize = 6;
 
 #[derive(Clone, Copy)]
 pub enum Pooling {
@@ -62,11 +64,11 @@ pub(super) fn run(
     x: &View,
     z: &ViewMut,
 ) -> Result {
-    let (needs, size) = (Needs { dtype: kernel.dtype, channels: CHANNELS }, kernel.dtype.size());
+    let (needs, size) = (needs(kernel.dtype, x), kernel.dtype.size());
     let is_staged = !needs.are_met_by(x);
     let channels = channel_pieces(x, is_staged || !needs.are_met_by(z));
     let inputs_per_point = window.iter().fold(1, |count: usize, slide| count.saturating_mul(slide.stride));
-    let most_points = BLOCK_BYTES / (channels.len.max(CHANNELS) * size) / inputs_per_point;
+    let most_points = BLOCK_BYTES / (channels.len.max(needs.channels) * size) / inputs_per_point;
     let nanos = nanos(window, x, z.as_input(), size);
     let shares = (4 * pool::threads_for(nanos) - 3).div_ceil(channels.count);
     let most_points = most_points.min((z.len() / channels.total.max(1)).div_ceil(shares));
@@ -80,7 +82,7 @@ pub(super) fn run(
             Zones::new(block, x, z.as_input())?.for_each(|zone| {
                 let divisor = divisor.unwrap_or(zone.taps.len() as f64);
                 // SAFETY: the zone lies in the operands, which have the channels or are staged with room for them.
-                unsafe { (kernel.run)(&Job { zone, channels: channels.len().max(CHANNELS), weights, divisor }) }
+                unsafe { (kernel.run)(&Job { zone, channels: channels.len().max(needs.channels), weights, divisor }) }
             });
             Ok(())
         })
@@ -99,7 +101,7 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
     if let (Some(x), Some(gradient), Some(result)) = (as_one_image(x), as_one_image(gradient), as_one_image(result)) {
         return max_pool_gradient(dtype, window, &x, &gradient, &result);
     }
-    let needs = Needs { dtype: Channelwise::mean(dtype).dtype, channels: CHANNELS };
+    let needs = needs(Channelwise::mean(dtype).dtype, x);
     // Windows overlap, so a block has whole images.
     let [inputs, points] = [x, gradient].map(|view| view.dims()[1..x.rank() - 1].iter().product::<usize>());
     let blocking = Blocking::new(window, x, gradient, points * (1024 / inputs.max(points)).max(1), false);
@@ -114,7 +116,7 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
             fill(Scalar::Signed(0), &sums)?;
             let to_sums = sums.data().addr().wrapping_sub(inputs.data().addr()) as isize;
             Zones::new(block, inputs.as_input(), gradients.as_input())?.for_each(|zone| {
-                let channels = channels.len().next_multiple_of(CHANNELS);
+                let channels = channels.len().next_multiple_of(needs.channels);
                 // SAFETY: the rooms have whole chunks of channels, and two of them have one layout.
                 unsafe { route_to_max(needs.dtype, &Routing { zone, channels, to_sums }) }
             });
@@ -123,18 +125,25 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
     })
 }
 
+fn needs(dtype: DType, x: &View) -> Needs {
+    Needs { dtype, channels: if x.dims()[x.rank() - 1] < FEWEST_PADDED { 1 } else { CHANNELS } }
+}
+
 fn channel_pieces(x: &View, is_staged: bool) -> Pieces {
     let (channels, stride) = x.axes().next_back().expect("operands have a channel axis");
     match (is_staged, stride) {
         (false, _) => Pieces::even(channels, DIRECT_CHANNELS),
         (true, 1) => Pieces::new(channels, 4 * CHANNELS),
+        // A single plane can be used where it lies.
+        (true, _) if channels < FEWEST_PADDED => Pieces::new(channels, 1),
         (true, _) => Pieces::new(channels, STAGED_CHANNELS),
     }
 }
 
 fn nanos(window: &[Slide], x: &View, z: &View, size: usize) -> usize {
     let terms = window.iter().fold(z.len(), |terms, slide| terms.saturating_mul(slide.size));
-    (terms / 128).saturating_mul(size).saturating_add(pool::memory_nanos((x.len() + z.len()) * size))
+    let lanes = needs(x.dtype, x).channels;
+    (terms / (8 * lanes)).saturating_mul(size).saturating_add(pool::memory_nanos((x.len() + z.len()) * size))
 }
 
 fn for_each_block(

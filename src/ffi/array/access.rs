@@ -1,7 +1,6 @@
 //! What an array is.
 
 use super::NdopsArray;
-use crate::ffi::dtype::dtype_code;
 use crate::ffi::error::guard;
 use crate::ffi::pointers::borrow;
 use std::ffi::{c_int, c_void};
@@ -15,7 +14,7 @@ unsafe fn get<T: Default>(function: &str, array: *const NdopsArray, read: impl F
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ndops_array_dtype(array: *const NdopsArray) -> c_int {
     // SAFETY: the exports' contract.
-    unsafe { get("ndops_array_dtype", array, |array| dtype_code(array.ty.dtype)) }
+    unsafe { get("ndops_array_dtype", array, |array| array.ty.dtype.code()) }
 }
 
 /// The number of axes; 0 for a scalar, and on error.

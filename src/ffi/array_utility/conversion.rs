@@ -4,7 +4,7 @@ use super::raw;
 use crate::array::{DType, overlap};
 use crate::engine;
 use crate::error::Result;
-use crate::ffi::error::guard;
+use crate::ffi::error::guard_op;
 use crate::ops::utilities::threshold::{self, HEADER_WORDS, Header};
 use std::ffi::{c_int, c_void};
 use std::slice;
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn convertTypes(
     z: *mut c_void,
 ) {
     // SAFETY: the exports' contract.
-    guard("convertTypes", || unsafe {
+    guard_op("convertTypes", || unsafe {
         match (Form::from_code("x", x_type)?, Form::from_code("z", z_type)?) {
             (Form::Dense(from), Form::Dense(to)) => {
                 let (from, to) = (raw::vector(from, "the length", length)?, raw::vector(to, "the length", length)?);
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn estimateThreshold(
     length: c_int,
     step: f32,
 ) -> c_int {
-    guard("estimateThreshold", || {
+    guard_op("estimateThreshold", || {
         // SAFETY: the exports' contract.
         let x = unsafe { raw::input("x", x, &raw::leading(&raw::described("x", x_shape)?, length.into())?) }?;
         Ok(threshold::estimate(&x, step)? as c_int)

@@ -3,7 +3,7 @@
 use super::raw;
 use crate::array::{ArrayType, DType};
 use crate::error::Result;
-use crate::ffi::error::guard;
+use crate::ffi::error::guard_op;
 use crate::ops::utilities;
 use std::ffi::{c_int, c_void};
 
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn ravelMultiIndex(
     mode: c_int,
 ) {
     // SAFETY: the exports' contract.
-    guard("ravelMultiIndex", || unsafe {
+    guard_op("ravelMultiIndex", || unsafe {
         let [array, rows, flat] = types(shape, count)?;
         let coordinates = raw::input("the coordinates", coordinates.cast(), &rows)?;
         utilities::ravel(&coordinates, &array, mode, &raw::output("the offsets", offsets.cast(), &flat)?)
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn unravelIndex(
     shape: *const i64,
 ) {
     // SAFETY: the exports' contract.
-    guard("unravelIndex", || unsafe {
+    guard_op("unravelIndex", || unsafe {
         let [array, rows, flat] = types(shape, count)?;
         let offsets = raw::input("the offsets", offsets.cast(), &flat)?;
         utilities::unravel(&offsets, &array, &raw::output("the coordinates", coordinates.cast(), &rows)?)

@@ -1,7 +1,7 @@
 //! Statistics for debugging.
 
 use super::raw;
-use crate::ffi::error::guard;
+use crate::ffi::error::guard_op;
 use crate::ops::utilities::{self, Statistics};
 use std::ffi::c_void;
 
@@ -18,7 +18,7 @@ pub unsafe extern "C" fn inspectArray(
     statistics: *mut c_void,
 ) {
     // SAFETY: the exports' contract.
-    guard("inspectArray", || unsafe {
+    guard_op("inspectArray", || unsafe {
         ensure!(!statistics.is_null(), "the place for the statistics is null");
         let x = raw::input("x", x, &raw::described("x", x_shape)?)?;
         statistics.cast::<Statistics>().write_unaligned(utilities::inspect(&x)?);

@@ -4,7 +4,7 @@ use super::raw;
 use crate::array::{ArrayType, DTypes, Dims, Order, ViewMut};
 use crate::engine;
 use crate::error::Result;
-use crate::ffi::error::guard;
+use crate::ffi::error::{guard, guard_op};
 use crate::ops::utilities;
 use std::ffi::{c_int, c_void};
 
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn average(
     _propagate: bool,
 ) {
     // SAFETY: the exports' contract.
-    guard("average", || unsafe {
+    guard_op("average", || unsafe {
         let model = raw::described("x", x_shape)?;
         let (ty, x) = (raw::leading(&model, length)?, raw::pointers(x, count, "the arrays")?);
         let x = raw::each(x, |index, data| raw::output(format_args!("array {index}"), data, &ty))?;
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn accumulate(
     length: i64,
 ) {
     // SAFETY: the exports' contract.
-    guard("accumulate", || unsafe {
+    guard_op("accumulate", || unsafe {
         let model = raw::described("x", x_shape)?;
         let (ty, x) = (raw::leading(&model, length)?, raw::pointers(x, count, "the arrays")?);
         let x = raw::each(x, |index, data| raw::input(format_args!("array {index}"), data, &ty))?;

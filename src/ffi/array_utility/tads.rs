@@ -5,7 +5,7 @@ use crate::array::{ArrayType, DTypes, Layout, Order, View, shape_info};
 use crate::engine;
 use crate::error::Result;
 use crate::ffi::data_buffer::OpaqueDataBuffer;
-use crate::ffi::error::guard;
+use crate::ffi::error::guard_op;
 use crate::ffi::legacy::Operand;
 use crate::ffi::pointers::shape_words;
 use crate::ops::utilities::{self, Tads};
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn pullRows(
     z_tad_offsets: *const i64,
 ) {
     // SAFETY: the exports' contract.
-    guard("pullRows", || unsafe {
+    guard_op("pullRows", || unsafe {
         let (x, z) = (Operand::new("x", x, x_shape), Operand::new("z", z, z_shape));
         let x = tads("x", &x.input()?, x_tad_shape, x_tad_offsets)?;
         let z = tads("z", &z.output()?, z_tad_shape, z_tad_offsets)?;
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn tear(
     tad_offsets: *const i64,
 ) {
     // SAFETY: the exports' contract.
-    guard("tear", || unsafe {
+    guard_op("tear", || unsafe {
         let (x, ty) = (Operand::new("x", x, x_shape), raw::described("the targets", z_shape)?);
         let x = tads("x", &x.input()?, tad_shape, tad_offsets)?;
         let targets = raw::items(targets, if x.are_empty() { 0 } else { x.count() }, "the list of targets")?;
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn shuffle(
     tad_offsets: *mut *mut c_void,
 ) {
     // SAFETY: the exports' contract.
-    guard("shuffle", || unsafe {
+    guard_op("shuffle", || unsafe {
         let decode = |index: usize, data| {
             let entry = |list, name| raw::pointers(list, count, name).map(|list| list[index].cast_const().cast());
             let x = raw::output("x", data, &raw::described("x", entry(x_shapes, "the shape infos")?)?)?;
@@ -162,7 +162,7 @@ pub unsafe extern "C" fn scatterUpdate(
     _indices_device_shape: *const i64,
 ) {
     // SAFETY: the exports' contract. Distinct offsets in x's table are those of disjoint TADs.
-    guard("scatterUpdate", || unsafe {
+    guard_op("scatterUpdate", || unsafe {
         let count = raw::count("the count", count.into())?;
         let x = raw::output("x", x, &raw::described("the TADs of x", x_tad_shape)?)?;
         let y = raw::input("y", y, &raw::described("the TADs of y", y_tad_shape)?)?;

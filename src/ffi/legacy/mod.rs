@@ -7,7 +7,7 @@ mod reductions;
 mod random;
 
 use super::data_buffer::OpaqueDataBuffer;
-use super::error::guard;
+use super::error::guard_op;
 use super::pointers::{array_type, borrow, shape_words};
 use crate::array::{DType, DTypes, Flat, FlatMut, MAX_RANK, Pinned, Scalar, View, ViewMut};
 use crate::error::Result;
@@ -37,7 +37,7 @@ unsafe fn invoke(
 ) {
     // SAFETY: the exports' contract.
     let extras = unsafe { reader(extra_params) };
-    guard(function, || {
+    guard_op(function, || {
         let row = legacy::find(family, number)?;
         body(&Invocation { family, row, extras: &extras }).map_err(|error| error.within(row.name))
     });

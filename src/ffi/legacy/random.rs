@@ -2,7 +2,7 @@
 
 use super::{Operand, reader};
 use crate::ffi::data_buffer::OpaqueDataBuffer;
-use crate::ffi::error::guard;
+use crate::ffi::error::guard_op;
 use crate::ffi::pointers::borrow_mut;
 use crate::ffi::random::OpaqueRandomGenerator;
 use crate::ops::random::{self, Call};
@@ -17,7 +17,7 @@ unsafe fn invoke(
     z: &Operand,
     extra_params: *const c_void,
 ) {
-    guard(function, || {
+    guard_op(function, || {
         let row = random::find(number)?;
         let run = || {
             // SAFETY: the exports' contract.

@@ -3,7 +3,6 @@
 use super::{allocate, allocate_words, contents_of, header_of};
 use crate::array::{ArrayType, View, shape_info};
 use crate::error::Result;
-use crate::ffi::dtype::dtype_code;
 use crate::ffi::error::guard;
 use crate::ffi::pointers::{array_type, list_mut, with_path};
 use crate::io::{Header, failure, file, npy};
@@ -125,7 +124,7 @@ pub unsafe extern "C" fn dataPointForNumpyHeader(image: *mut c_void) -> *mut c_v
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dataTypeFromNpyHeader(image: *mut c_void) -> c_int {
     // SAFETY: the exports' contract.
-    guard("dataTypeFromNpyHeader", || Ok(dtype_code(unsafe { header_of(image) }?.ty.dtype)))
+    guard("dataTypeFromNpyHeader", || Ok(unsafe { header_of(image) }?.ty.dtype.code()))
 }
 
 /// The bytes in each element of an npy image; 0 on error.

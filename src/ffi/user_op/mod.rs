@@ -42,7 +42,7 @@ pub type NdopsCompute = Option<
 /// Returns 0; or -1 on error, as when its name is taken.
 ///
 /// `declaration` is a JSON object like those of ndops_schema(), with these keys:
-///   name       a C identifier
+///   name       a C identifier that starts with user_, as no built-in op ever will
 ///   doc        optional
 ///   inputs     a list of {name, dtypes, like_first_input, count, decides_shapes}, where only name is required
 ///   outputs    the same, without decides_shapes

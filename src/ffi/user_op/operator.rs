@@ -5,7 +5,6 @@ use crate::array::{Array, ArrayType, DType, Dims, Layout, Order, View};
 use crate::engine;
 use crate::error::Result;
 use crate::ffi::array::{NdopsArgument, NdopsArray};
-use crate::ffi::dtype::dtype_code;
 use crate::ops::custom::{Call, Kind, Operator, Output, Outputs, Request, Signature};
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr;
@@ -45,7 +44,7 @@ impl Callbacks {
                 Kind::Ints => NdopsArgument { list: list.as_ptr(), length: list.len() as c_int, ..zero },
                 Kind::Float => NdopsArgument { real: request.float(argument)?, ..zero },
                 Kind::Bool => NdopsArgument { integer: request.flag(argument)?.into(), ..zero },
-                Kind::DType => NdopsArgument { integer: dtype_code(request.dtype(argument)?).into(), ..zero },
+                Kind::DType => NdopsArgument { integer: request.dtype(argument)?.code().into(), ..zero },
             });
         }
         let inputs: Vec<_> = inputs.iter().map(ptr::from_ref).collect();

@@ -9,14 +9,14 @@ use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output,
 use crate::ops::elementwise::arithmetic::ADD;
 
 const ARGUMENTS: &[Argument] = &in_order([
-    Argument::int("stride_height", &[]),
-    Argument::int("stride_width", &[]),
-    Argument::int("pad_height", &[]),
-    Argument::int("pad_width", &[]),
+    Argument::int("stride_height", &[]).or(1.0),
+    Argument::int("stride_width", &[]).or(1.0),
+    Argument::int("pad_height", &[]).or(0.0),
+    Argument::int("pad_width", &[]).or(0.0),
     Argument::int("height", &[]),
     Argument::int("width", &[]),
-    Argument::int("dilation_height", &[]),
-    Argument::int("dilation_width", &[]),
+    Argument::int("dilation_height", &[]).or(1.0),
+    Argument::int("dilation_width", &[]).or(1.0),
 ]);
 
 pub const OPS: &[Op] = &[Op::new(

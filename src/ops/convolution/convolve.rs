@@ -7,6 +7,8 @@ use crate::engine::window::{Filter, Slide, convolve};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
 
+/// Zero takes the size from the weights.
+const KERNEL: Argument = Argument::int("kernel", &[]).or(0.0);
 const WEIGHTS_FORMAT: Argument = Argument::int("weights_format", &[]).or(0.0);
 const GROUPS: Argument = Argument::int("groups", &[]).or(1.0);
 
@@ -15,21 +17,21 @@ const WEIGHTS: Operand = Operand::new("weights", DTypes::FLOATS);
 const BIAS: Operand = Operand::new("bias", DTypes::FLOATS).optional();
 
 const BY_CHANNEL: Sliding =
-    Sliding { axes: 2, arguments: window_arguments!("height", "width"; CHANNELS_LAST, WEIGHTS_FORMAT) };
+    Sliding { axes: 2, arguments: window_arguments!("height", "width"; KERNEL; CHANNELS_LAST, WEIGHTS_FORMAT) };
 
 const fn dense(axes: usize, arguments: &'static [Argument]) -> Convolution {
     Convolution { sliding: Sliding { axes, arguments }, kind: Kind::Dense }
 }
 
 pub const OPS: &[Op] = &[
-    dense(1, window_arguments!("width"; CHANNELS_LAST, WEIGHTS_FORMAT, GROUPS))
+    dense(1, window_arguments!("width"; KERNEL; CHANNELS_LAST, WEIGHTS_FORMAT, GROUPS))
         .op("conv1d", "As conv2d, along one axis."),
-    dense(2, window_arguments!("height", "width"; CHANNELS_LAST, WEIGHTS_FORMAT, GROUPS)).op(
+    dense(2, window_arguments!("height", "width"; KERNEL; CHANNELS_LAST, WEIGHTS_FORMAT, GROUPS)).op(
         "conv2d",
         "Slides filters over images. padding_mode is 0 (explicit), 1 (same) or 2 (causal). weights_format is 0 \
          ([kernel.., in, out]), 1 ([out, in, kernel..]) or 2 ([out, kernel.., in]), where in counts one group's.",
     ),
-    dense(3, window_arguments!("depth", "height", "width"; CHANNELS_LAST, WEIGHTS_FORMAT, GROUPS))
+    dense(3, window_arguments!("depth", "height", "width"; KERNEL; CHANNELS_LAST, WEIGHTS_FORMAT, GROUPS))
         .op("conv3dnew", "As conv2d, along three axes."),
     Convolution { sliding: BY_CHANNEL, kind: Kind::Depthwise }
         .op("depthwise_conv2d", "As conv2d, with filters for each channel alone; out counts those of one channel."),

@@ -6,27 +6,34 @@ use crate::engine;
 use crate::engine::window::{self, Pooling};
 use crate::error::Result;
 use crate::kernels::Params;
-use crate::kernels::formula::formulas;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::arithmetic::SQUARE;
-use crate::ops::reduce::totals::ROOT;
+use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::elementwise::arithmetic::{ABS, SQUARE};
+use crate::ops::reduce::totals::{ABS_POWER, ORDER_ROOT, ROOT};
 
-const COUNTS_PADDING: Argument = Argument::int("counts_padding", &[]);
-const ORDER: Argument = Argument::int("order", &[]);
-/// Max pooling has a place for the other kinds' argument.
-const UNUSED: Argument = Argument::int("unused", &[]).or(0.0);
+const KERNEL: Argument = Argument::int("kernel", &[]);
+const COUNTS_PADDING: Argument = Argument::int("counts_padding", &[]).or(0.0);
+const ORDER: Argument = Argument::int("order", &[]).or(2.0);
 
 /// Longer running sums lose too much in `f32`.
 const LONGEST_SINGLE_SUM: usize = 64;
 
-const MAX_2D: Sliding = Sliding { axes: 2, arguments: window_arguments!("height", "width"; UNUSED, CHANNELS_LAST) };
+// Max pooling leaves unused the place of the other kinds' own argument.
+const MAX_2D: Sliding = Sliding {
+    axes: 2,
+    arguments: window_arguments!("height", "width"; KERNEL; Argument { sources: &[Source::Int(10)], ..CHANNELS_LAST }),
+};
 const MEAN_2D: Sliding =
-    Sliding { axes: 2, arguments: window_arguments!("height", "width"; COUNTS_PADDING, CHANNELS_LAST) };
-const NORM_2D: Sliding = Sliding { axes: 2, arguments: window_arguments!("height", "width"; ORDER, CHANNELS_LAST) };
-const MAX_3D: Sliding =
-    Sliding { axes: 3, arguments: window_arguments!("depth", "height", "width"; UNUSED, CHANNELS_LAST) };
-const MEAN_3D: Sliding =
-    Sliding { axes: 3, arguments: window_arguments!("depth", "height", "width"; COUNTS_PADDING, CHANNELS_LAST) };
+    Sliding { axes: 2, arguments: window_arguments!("height", "width"; KERNEL; COUNTS_PADDING, CHANNELS_LAST) };
+const NORM_2D: Sliding =
+    Sliding { axes: 2, arguments: window_arguments!("height", "width"; KERNEL; ORDER, CHANNELS_LAST) };
+const MAX_3D: Sliding = Sliding {
+    axes: 3,
+    arguments: window_arguments!("depth", "height", "width"; KERNEL; Argument { sources: &[Source::Int(14)], ..CHANNELS_LAST }),
+};
+const MEAN_3D: Sliding = Sliding {
+    axes: 3,
+    arguments: window_arguments!("depth", "height", "width"; KERNEL; COUNTS_PADDING, CHANNELS_LAST),
+};
 
 pub const OPS: &[Op] = &[
     Pool(MAX_2D, Kind::Max)
@@ -46,11 +53,6 @@ pub const OPS: &[Op] = &[
     MaxGradient(MAX_2D).op("maxpool2d_bp").synonyms(&["MaxPool2D_bp", "MaxPool_bp"]),
     MaxGradient(MAX_3D).op("maxpool3dnew_bp"),
 ];
-
-formulas! {
-    POWER: reals, Polynomial = |x; order| x.abs().pow(order);
-    ORDER_ROOT: reals, Polynomial = |sum; order| sum.pow(1.0 / order);
-}
 
 const fn declare(op: Op, sliding: Sliding) -> Op {
     op.arguments(sliding.arguments).listed(Listing { ints: 4 * sliding.axes as i32 + 2, ..Listing::PLAIN })
@@ -106,7 +108,8 @@ impl Operator for Pool {
         let norm_order = sliding.own(&ORDER).map(|order| bounded(request, order, 1)).transpose()?;
         let (dtype, result) = match kind {
             Kind::Max => (x.dtype, x.dtype),
-            _ if geometry.taps() > LONGEST_SINGLE_SUM => (DType::F64, x.dtype.or_float()),
+            // High powers overflow `f32` on ordinary values.
+            _ if geometry.taps() > LONGEST_SINGLE_SUM || norm_order > Some(2) => (DType::F64, x.dtype.or_float()),
             _ => (x.dtype.promote(DType::F32), x.dtype.or_float()),
         };
         outputs.push(Output::new(result, geometry.output_dims(geometry.channels(x)), x.order()));
@@ -117,9 +120,14 @@ impl Operator for Pool {
         let (x, z) = (geometry.images(&call.inputs[0]), geometry.images(&call.outputs[0]));
         let Some(order) = norm_order else { return window::pool(pooling, dtype, &geometry.window, &x, &z) };
 
-        let (power, root) = if order == 2 { (SQUARE, ROOT) } else { (POWER, ORDER_ROOT) };
+        let (power, root) = match order {
+            1 => (ABS, ABS),
+            2 => (SQUARE, ROOT),
+            _ => (ABS_POWER, ORDER_ROOT),
+        };
         let (power, root) = ((power.kernel)(dtype), (root.kernel)(dtype));
-        let params = Params::new(&power, [Scalar::Float(order as f64)]);
+        // The power takes the order as its first parameter, and the root as its second.
+        let params = Params::new(&power, [Scalar::Float(order as f64); 2]);
         // A few images at a time, so that the powers and their sums stay small.
         let (batch, step) = (x.dims()[0], ((1 << 18) / (x.len().max(z.len()) / x.dims()[0])).clamp(1, x.dims()[0]));
         let room =

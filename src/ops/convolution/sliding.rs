@@ -12,23 +12,26 @@ const LARGEST: usize = i32::MAX as usize;
 
 /// libnd4j's order: the kernel's sizes, the strides, the paddings, the dilations, the padding mode, and then the op's own.
 macro_rules! window_arguments {
-    ($($axis:literal),+; $($own:expr),*) => {
-        const { &$crate::ops::convolution::sliding::in_order([
-            $(Argument::int(concat!("kernel_", $axis), &[]),)+
-            $(Argument::int(concat!("stride_", $axis), &[]),)+
-            $(Argument::int(concat!("pad_", $axis), &[]),)+
-            $(Argument::int(concat!("dilation_", $axis), &[]),)+
-            Argument::int("padding_mode", &[]),
-            $($own),*
-        ]) }
+    ($($axis:literal),+; $kernel:expr; $($own:expr),*) => {
+        const {
+            &$crate::ops::convolution::sliding::in_order([
+                $(Argument { name: concat!("kernel_", $axis), ..$kernel },)+
+                $(Argument::int(concat!("stride_", $axis), &[]).or(1.0),)+
+                $(Argument::int(concat!("pad_", $axis), &[]).or(0.0),)+
+                $(Argument::int(concat!("dilation_", $axis), &[]).or(1.0),)+
+                $crate::ops::convolution::sliding::PADDING_MODE,
+                $($own),*
+            ])
+        }
     };
 }
 
 pub(super) use window_arguments;
 
+pub const PADDING_MODE: Argument = Argument::int("padding_mode", &[]).or(0.0);
 pub const CHANNELS_LAST: Argument = Argument::flag("channels_last", &[]);
 
-/// Gives each argument the integer at its own position.
+/// Gives each argument that has no source the integer at its own position.
 pub const fn in_order<const N: usize>(mut arguments: [Argument; N]) -> [Argument; N] {
     const PLACES: &[[Source; 1]] = &{
         let (mut places, mut index) = ([[Source::Int(0)]; 16], 0);
@@ -40,7 +43,9 @@ pub const fn in_order<const N: usize>(mut arguments: [Argument; N]) -> [Argument
     };
     let mut index = 0;
     while index < N {
-        arguments[index].sources = &PLACES[index];
+        if arguments[index].sources.is_empty() {
+            arguments[index].sources = &PLACES[index];
+        }
         index += 1;
     }
     arguments
@@ -87,7 +92,7 @@ impl Sliding {
     }
 
     pub fn padding(&self, request: &Request) -> Result<Padding> {
-        let mode = self.choice(request, &Argument::int("padding_mode", &[]), &["explicit", "same", "causal"])?;
+        let mode = self.choice(request, &PADDING_MODE, &["explicit", "same", "causal"])?;
         Ok([Padding::Explicit, Padding::Same, Padding::Causal][mode])
     }
 

@@ -12,8 +12,7 @@ const ROWS: Argument = Argument::int("rows", &[Source::Int(0)]);
 /// The matrix is square by default.
 const COLUMNS: Argument = Argument::int("columns", &[Source::Int(1), Source::Int(0)]);
 const DIAGONAL: Argument = Argument::int("diagonal", &[Source::Int(2)]).or(0.0);
-const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(FLOAT32_CODE);
-const FLOAT32_CODE: f64 = 5.0;
+const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(DType::F32.code() as f64);
 
 pub const OPS: &[Op] = &[Op::new("tri", "A matrix with ones at and below a diagonal, and zeros above it.", &Tri)
     .outputs(&[Operand::new("z", DTypes::VALUES)])

@@ -79,6 +79,12 @@ impl Listing {
     pub const PLAIN: Self = Self { inputs: None, in_place: false, floats: 0, ints: 0 };
     pub const IN_PLACE: Self = Self { in_place: true, ..Self::PLAIN };
     pub const ANY_INTS: Self = Self { ints: -2, ..Self::PLAIN };
+
+    /// A positional call needs this many integers, defaults or not.
+    #[inline]
+    pub(super) fn least_ints(self) -> usize {
+        self.ints.max(0) as usize
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

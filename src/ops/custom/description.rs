@@ -159,18 +159,13 @@ fn argument(entry: &Object) -> Result<Argument> {
         Kind::Ints => entry.get("default", "[]", |value| value.as_array()?.is_empty().then_some(()))?.and(None),
         Kind::Float => entry.get("default", "a number", Value::as_f64)?.map(Scalar::Float),
         Kind::Bool => entry.get("default", "true or false", Value::as_bool)?.map(|flag| Scalar::Signed(flag.into())),
-        Kind::DType => entry.get("default", "a dtype's name", dtype_code)?.map(Scalar::Signed),
+        Kind::DType => entry.get("default", "a dtype's name", dtype)?.map(|dtype| Scalar::Signed(dtype.code().into())),
     };
     Ok(Argument { kind, default, ..Argument::int("", &[]) })
 }
 
 fn dtype(name: &Value) -> Option<DType> {
     DTypes::VALUES.iter().find(|dtype| name == dtype.name())
-}
-
-fn dtype_code(name: &Value) -> Option<i64> {
-    let wanted = dtype(name)?;
-    (0..).find(|&code| DType::from_code(code).is_ok_and(|dtype| dtype == wanted))
 }
 
 /// A JSON object that has only known keys. A null value counts as absent.

@@ -3,7 +3,7 @@
 use super::declaration::{Role, places, required};
 use super::steps::Run;
 use super::{Arguments, Call, Input, Mode, Op, Operand, Output, Request, tally};
-use crate::array::{Buffer, DType, Scalar, View, ViewMut, overlap};
+use crate::array::{Array, Buffer, DType, Order, Scalar, View, ViewMut, overlap};
 use crate::engine;
 use crate::error::Result;
 
@@ -56,6 +56,10 @@ pub(super) fn check_inputs(op: &Op, request: &Request) -> Result {
     if given < needed {
         return Err(error!("{given} inputs were given; it needs {needed}").in_signature());
     }
+    let (ints, least) = (request.int_count(), op.listing.least_ints());
+    if ints < least {
+        return Err(error!("{ints} iArgs were given; it needs {least}").in_signature());
+    }
     (0..given).zip(places(op.inputs)).try_for_each(|(index, operand)| {
         check_dtype(("input", index), operand, request.input(index).dtype, || request.input(0).dtype)
     })
@@ -96,7 +100,7 @@ pub(super) fn run_checked(op: &Op, planned: &[Output], call: &Call, run: &Run) -
     }
     if outputs.iter().any(|output| !output.is_empty()) {
         let call = Call { outputs, ..*call };
-        if exact { run_isolated(op, &call, run) } else { run_reshaped(op, planned, &call, &[], run) }?;
+        if exact { run_isolated(op, &call, run) } else { run_reshaped(op, planned, &call, run) }?;
     }
     tally::record();
     Ok(())
@@ -109,13 +113,23 @@ fn check_other_shape(index: usize, output: &ViewMut, planned: &Output, any_shape
     Ok(())
 }
 
-/// Gives the outputs their planned shapes one by one; `ready` are those done.
+/// Gives the outputs their planned shapes, through copies where strides cannot.
 #[cold]
-fn run_reshaped(op: &Op, planned: &[Output], call: &Call, ready: &[ViewMut], run: &Run) -> Result {
-    let Some(next) = planned.get(ready.len()) else { return run_isolated(op, &Call { outputs: ready, ..*call }, run) };
-    engine::write_as(&call.outputs[ready.len()], next.dims(), |output| {
-        run_reshaped(op, planned, call, &[ready, std::slice::from_ref(output)].concat(), run)
-    })
+fn run_reshaped(op: &Op, planned: &[Output], call: &Call, run: &Run) -> Result {
+    let pairs = || call.outputs.iter().zip(planned);
+    let stand_in = |(output, planned): (&ViewMut, &Output)| {
+        output.reshape(planned.dims()).is_none().then(|| engine::duplicate(output.as_input(), output.dtype, Order::C))
+    };
+    let mut copies = pairs().map(|pair| stand_in(pair).transpose()).collect::<Result<Vec<_>>>()?;
+    let reshaped = pairs().zip(&mut copies).map(|((output, planned), copy)| {
+        let whole = copy.as_mut().map_or_else(|| output.clone(), Array::view_mut);
+        whole
+            .reshape(planned.dims())
+            .ok_or_else(|| error!("shape {:?} cannot hold shape {:?}", output.dims(), planned.dims()))
+    });
+    run_isolated(op, &Call { outputs: &reshaped.collect::<Result<Vec<_>>>()?, ..*call }, run)?;
+    let mut stood_in = copies.iter().zip(call.outputs).filter_map(|(copy, output)| Some((copy.as_ref()?, output)));
+    stood_in.try_for_each(|(copy, output)| engine::copy(&copy.view(), output))
 }
 
 #[inline]

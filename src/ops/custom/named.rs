@@ -43,8 +43,8 @@ impl<'a> Named<'a> {
         let name = argument.name;
         ensure!(!self.given.contains(&name), "argument {name} is given twice");
         self.given.push(name);
-        let source = argument.sources.iter().find(|source| place(source).is_some() || self.is_supplied(source));
-        let Some((list, at)) = source.and_then(place) else {
+        let is_input = argument.sources.iter().any(|source| place(source).is_none() && self.is_supplied(source));
+        let Some((list, at)) = argument.sources.iter().find_map(place).filter(|_| !is_input) else {
             bail!("argument {name} is given by name, but this call takes it from an input")
         };
         let (list, end) = (&mut self.lists[list], at + values.len());
@@ -74,6 +74,8 @@ impl<'a> Named<'a> {
     }
 
     pub fn finish(mut self) -> Result<Arguments<'static>> {
+        let ints = &mut self.lists[1];
+        ints.resize(ints.len().max(self.op.listing.least_ints()), None);
         let mut single = self.op.arguments.iter().filter(|argument| argument.kind != Kind::Ints);
         single.try_for_each(|argument| self.fill_gap(argument))?;
         let [floats, ints, bools, dtypes] =

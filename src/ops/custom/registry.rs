@@ -9,6 +9,9 @@ use parking_lot::Mutex;
 use std::fmt::Write;
 use std::sync::Arc;
 
+/// No built-in op will ever start with this, so no later release can take a user's name.
+const USER_PREFIX: &str = "user_";
+
 type ByHash = foldhash::HashMap<i64, &'static Op>;
 
 /// The ops registered at run time. A registration replaces the whole table, so that a lookup takes no lock.
@@ -70,6 +73,7 @@ pub fn find_named(wanted: &str) -> Result<&'static Op> {
 pub fn register(name: &str, make: impl FnOnce() -> &'static Op) -> Result {
     static REGISTERING: Mutex<()> = Mutex::new(());
 
+    ensure!(name.starts_with(USER_PREFIX), "the name is {name:?}; it must start with {USER_PREFIX:?}");
     let (key, _alone) = (hash(name.as_bytes()), REGISTERING.lock());
     if let Some(holder) = lookup(key) {
         bail!("the name {name:?} is taken by the op {}", holder.name);
@@ -109,6 +113,7 @@ mod tests {
     fn every_name_finds_its_own_op() {
         for (op, name) in all().flat_map(|op| names(op).map(move |name| (op, name))) {
             assert_eq!(find(hash(name.as_bytes())).unwrap().name, op.name);
+            assert!(!name.starts_with(USER_PREFIX));
         }
     }
 }

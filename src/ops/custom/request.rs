@@ -45,6 +45,11 @@ impl<'a> Request<'a> {
     }
 
     #[inline]
+    pub(super) fn int_count(&self) -> usize {
+        self.arguments.ints.len()
+    }
+
+    #[inline]
     pub fn input(&self, index: usize) -> &'a ArrayType {
         match self.inputs {
             Inputs::Known(views) => &views[index],

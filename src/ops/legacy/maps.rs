@@ -1,4 +1,4 @@
-//! How the elementwise entry points pair up their operands. An empty input makes each do nothing.
+//! How the elementwise entry points pair up their operands.
 
 use super::table::Action;
 use super::{Family, Invocation};
@@ -13,7 +13,15 @@ impl Invocation<'_> {
     #[inline]
     fn has_work(&self, x: &View, y: Option<&View>, z: &ViewMut) -> Result<bool> {
         self.family.check_dtypes(x.dtype, y.map(|y| y.dtype), z.dtype)?;
-        Ok(!x.is_empty() && y.is_none_or(|y| !y.is_empty()))
+        // An empty array of rank 0 has no shape to disagree with.
+        if x.is_shapeless() || y.is_some_and(|y| y.is_shapeless()) {
+            return Ok(false);
+        }
+        let is_empty = x.is_empty() || z.is_empty() && y.is_some_and(|y| y.is_empty());
+        if x.is_empty() {
+            same_length("z", z.as_input(), x)?;
+        }
+        Ok(!is_empty)
     }
 
     #[inline(always)]

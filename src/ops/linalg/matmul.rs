@@ -130,8 +130,16 @@ impl Operator for MatMul {
 
     fn run(&self, plan: &Plan, call: &Call) -> Result {
         let [a, b] = plan.product.matrices(call.inputs);
+        // As in a reduction, the sums are taken in a type that holds the output's values too.
+        let (z, own) = (call.outputs[0].dtype, a.dtype.promote(b.dtype));
+        let wider = match own.promote(z) {
+            DType::F64 if !own.is_float() && !z.is_float() => DType::I64,
+            promoted => promoted,
+        };
+        let widened = (wider != own && plan.gemm.dtype != DType::F64).then(|| Gemm::for_dtype(wider));
+        let (gemm, packed) = widened.as_ref().map_or((&plan.gemm, plan.packed.as_ref()), |gemm| (gemm, None));
         engine::write_as(&call.outputs[0], &plan.product.dims, |c| {
-            engine::matmul(&plan.gemm, &a, &b, plan.packed.as_ref(), c, plan.scaling)
+            engine::matmul(gemm, &a, &b, packed, c, plan.scaling)
         })
     }
 }

@@ -1,12 +1,12 @@
 //! Softmax along one axis.
 
-use crate::array::{Array, Axes, DType, DTypes, Order, resolve_axis};
+use crate::array::{Axes, DType, DTypes, resolve_axis};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{Params, softmax};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::reduce::totals::LOG_SUM_EXP;
+use crate::ops::reduce::totals::{MAX, SUM};
 
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]).or(-1.0);
 
@@ -18,7 +18,8 @@ pub const OPS: &[Op] = &[Op::new("softmax", "The exponentials of x, scaled to su
     .listed(Listing::IN_PLACE)];
 
 formulas! {
-    EXP_BELOW: doubles, Polynomial = |x, log_sum| (x - log_sum).exp();
+    EXP_BELOW: reals, Polynomial = |x, max| (x - max).exp_nonpositive();
+    SHARE: reals, Polynomial = |x, max, sum| (x - max).exp_nonpositive() / sum;
 }
 
 struct Softmax;
@@ -37,11 +38,12 @@ impl Operator for Softmax {
         match x.dims().get(axis) {
             None => engine::map_lines(&softmax::kernel(x.dtype), &x.with_unit_axes(&[1]), 0, &z.with_unit_axes(&[1])),
             Some(..=engine::MAX_LINE) => engine::map_lines(&softmax::kernel(x.dtype), x, axis, z),
-            // A line too long for any cache takes two passes, which threads can share.
+            // A line too long for any cache takes three passes, which threads can share.
             Some(_) => {
-                let mut log_sums = Array::zeros(DType::F64, &Axes::one(axis).collapse(x.dims()), Order::C)?;
-                LOG_SUM_EXP.run(&[x], Axes::one(axis), &[], &log_sums.view_mut())?;
-                engine::map(&(EXP_BELOW.kernel)(DType::F64), &Params::NONE, &[x, &log_sums.view()], &[z])
+                let (axes, dtype) = (Axes::one(axis), x.dtype.promote(DType::F32));
+                let maxima = MAX.to_array(&[x], axes, dtype)?;
+                let sums = SUM.of(EXP_BELOW).to_array(&[x, &maxima.view().broadcast(x.dims())?], axes, dtype)?;
+                engine::map(&(SHARE.kernel)(dtype), &Params::NONE, &[x, &maxima.view(), &sums.view()], &[z])
             }
         }
     }

@@ -4,7 +4,7 @@ use super::prelude::*;
 use super::statistics::MEAN;
 use super::totals::{MAX, MIN, PER_ELEMENT, PRODUCT, SUM};
 use super::truth::COUNT;
-use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, Scalar, View, ViewMut, resolve_axis};
+use crate::array::{ArrayType, Axes, DType, DTypes, Dims, Scalar, View, ViewMut, resolve_axis};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
@@ -155,13 +155,6 @@ fn target_shape(target: &[i64], x: &ArrayType) -> Result<Dims> {
     Ok(target.iter().map(|&len| len as usize).collect())
 }
 
-/// A reduction into a new array, which keeps the reduced axes at length 1.
-fn reduced(reducer: Reducer, inputs: &[&View], axes: Axes, dtype: DType) -> Result<Array> {
-    let mut result = Array::zeros(dtype, &axes.collapse(inputs[0].dims()), inputs[0].order())?;
-    reducer.run(inputs, axes, &[], &result.view_mut())?;
-    Ok(result)
-}
-
 struct Forward(Extent);
 
 impl Operator for Forward {
@@ -178,7 +171,7 @@ impl Operator for Forward {
         match mode {
             // The sum of integers must not wrap on the way to their mean, which is then truncated.
             Mode::Mean if !z.dtype.is_float() => {
-                engine::copy(&reduced(MEAN, &[x], axes, DType::F64)?.view().with_unit_axes(z.dims()), z)
+                engine::copy(&MEAN.to_array(&[x], axes, DType::F64)?.view().with_unit_axes(z.dims()), z)
             }
             _ => mode.reducer().run(&[x], axes, &[], z),
         }
@@ -210,14 +203,14 @@ impl Operator for Backward {
             Mode::Mean => apply(PER_ELEMENT, &[dz], dx),
             Mode::SumOfSquares => apply(TWICE_PRODUCT, &[x, dz], dx),
             Mode::Product => {
-                // In float64, so that the whole product may leave the range that the others' product is in.
-                let product = reduced(PRODUCT.of(ONE_IF_ZERO), &[x], axes, DType::F64)?;
-                let zeros = reduced(COUNT.of(IS_ZERO), &[x], axes, DType::F64)?;
+                // The whole product must be finite and must not underflow, so it is taken in float64.
+                let product = PRODUCT.of(ONE_IF_ZERO).to_array(&[x], axes, DType::F64)?;
+                let zeros = COUNT.of(IS_ZERO).to_array(&[x], axes, DType::F64)?;
                 apply(TIMES_THE_OTHERS, &[x, dz, &product.view(), &zeros.view()], dx)
             }
             Mode::Min | Mode::Max => {
-                let extremes = reduced(mode.reducer(), &[x], axes, dtype)?;
-                let ties = reduced(SUM.of(ATTAINS), &[x, &extremes.view().broadcast(x.dims())?], axes, dtype)?;
+                let extremes = mode.reducer().to_array(&[x], axes, dtype)?;
+                let ties = SUM.of(ATTAINS).to_array(&[x, &extremes.view().broadcast(x.dims())?], axes, dtype)?;
                 apply(SHARE_IF_ATTAINS, &[x, dz, &extremes.view(), &ties.view()], dx)
             }
         }

@@ -1,15 +1,14 @@
 //! A reducer as a custom op.
 
 use super::reducer::{Kind, Reducer};
-use crate::array::{Axes, DTypes, Order, Scalar};
+use crate::array::{Axes, DType, DTypes, Order, Scalar};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 
 const AXES: Argument = Argument::ints("axes", &[Source::Input(1), Source::Int(0)]);
 const KEEP_DIMS: Argument = Argument::flag("keep_dims", &[Source::Bool(0), Source::Float(0)]);
 const BIAS_CORRECTED: Argument = Argument::flag("bias_corrected", &[Source::Bool(1), Source::Float(1)]);
-const INDEX_DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(INT64_CODE);
-const INT64_CODE: f64 = 10.0;
+const INDEX_DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(DType::I64.code() as f64);
 
 const INPUTS: &[Operand] =
     &[Operand::new("x", DTypes::VALUES), Operand::new("axes", DTypes::NUMBERS).optional().decides_shapes()];

@@ -1,6 +1,6 @@
 //! A reduction for all dtypes.
 
-use crate::array::{Axes, DType, Scalar, View, ViewMut};
+use crate::array::{Array, Axes, DType, Scalar, View, ViewMut};
 use crate::engine::{self, Reduction};
 use crate::error::Result;
 use crate::kernels::Params;
@@ -122,5 +122,12 @@ impl Reducer {
             Empty::Lowest if dtype.is_signed_integer() => Scalar::Signed(-(i64::MAX >> (64 - 8 * dtype.size()))),
             Empty::Lowest => Scalar::Signed(0),
         }
+    }
+
+    /// Reduces into a new array, which keeps the reduced axes at length 1.
+    pub fn to_array(self, inputs: &[&View], axes: Axes, dtype: DType) -> Result<Array> {
+        let mut result = Array::zeros(dtype, &axes.collapse(inputs[0].dims()), inputs[0].order())?;
+        self.run(inputs, axes, &[], &result.view_mut())?;
+        Ok(result)
     }
 }

@@ -8,8 +8,8 @@ use std::f64::consts::{E, PI};
 formulas! {
     pub PER_ELEMENT: reals = |sum; count| sum / count;
     pub ROOT: reals = |sum| sum.sqrt();
-    ABS_POWER: reals, Scalar = |x; order| x.abs().pow(order);
-    ORDER_ROOT: reals, Scalar = |sum; _count, order| sum.pow(1.0 / order);
+    pub ABS_POWER: reals, Scalar = |x; order| x.abs().pow(order);
+    pub ORDER_ROOT: reals, Scalar = |sum; _count, order| sum.pow(1.0 / order);
     LOG_OF_SHIFTED: reals, Polynomial = |max, sum| max + sum.ln();
     /// libnd4j's deliberately slow term, for its own benchmarks.
     BUSYWORK: reals, Scalar = |x|

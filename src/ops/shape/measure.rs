@@ -6,8 +6,7 @@ use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use smallvec::{SmallVec, smallvec};
 
-const DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0), Source::DType(0)]).or(INT64_CODE);
-const INT64_CODE: f64 = 10.0;
+const DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0), Source::DType(0)]).or(DType::I64.code() as f64);
 
 /// No element is read, so strings will do too.
 const INPUTS: &[Operand] = {

@@ -1,0 +1,64 @@
+"""Valid calls that strain the machinery around an op rather than its arithmetic."""
+
+import ctypes
+import threading
+
+import numpy as np
+import pytest
+
+from driver import Arguments, LibraryError, custom, legacy
+
+
+def test_thousands_of_reshaped_outputs_need_little_stack(library):
+    x = np.arange(60_000, dtype=np.float32).reshape(-1, 3)
+    rows = np.zeros((len(x), 1, 3), np.float32)
+    call = custom.prepare(library, "unstack", [x], list(rows), Arguments(i=[0]))
+    usual = threading.stack_size(256 << 10)
+    try:
+        thread = threading.Thread(target=call.run)
+        thread.start()
+        thread.join()
+    finally:
+        threading.stack_size(usual)
+    assert np.array_equal(rows[:, 0], x)
+
+
+def test_workers_round_as_the_caller_does(library):
+    libm, x = ctypes.CDLL("libm.so.6"), np.full(1 << 22, 1 / 3, np.float32)
+    nearest, truncated, threads = np.empty_like(x), np.empty_like(x), library.c.ompGetMaxThreads()
+    to_nearest, to_zero = (custom.prepare(library, "multiply", [x, x], [z]) for z in (nearest, truncated))
+    library.c.setOmpNumThreads(4)
+    to_nearest.run()
+    towards_zero = next(mode for mode in (0xC00, 0xC00000) if libm.fesetround(mode) == 0)  # x86, Arm.
+    try:
+        for _ in range(10):
+            to_zero.run()
+    finally:
+        libm.fesetround(0)
+    to_nearest.run()
+    library.c.setOmpNumThreads(threads)
+    assert np.array_equal(nearest, x * x)
+    assert np.array_equal(truncated, np.nextafter(nearest, np.float32(0)))
+
+
+@pytest.mark.parametrize(("x_length", "y_length"), [(4, 0), (0, 4), (0, 0)])
+@pytest.mark.parametrize("family", ["pairwise", "broadcast"])
+def test_an_empty_input_cannot_fill_an_output(library, family, x_length, y_length):
+    x, y, z = (np.ones(length, np.float32) for length in (x_length, y_length, 4))
+    with pytest.raises(LibraryError, match=r"shape \[0\]"):
+        legacy.prepare(library, family, 0, x, z, y=y, axes=[0] if family == "broadcast" else None).run()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "z_dtype", "held"),
+    [
+        (np.int32, 3, np.float32, 0.5),
+        (np.float32, 3, np.float64, 1e300),
+        (np.uint64, 2**63, np.float64, 0),
+        (np.int32, 2**30, np.int64, 2**40),
+    ],
+)
+def test_a_product_accumulates_in_a_type_that_holds_its_output(library, dtype, value, z_dtype, held):
+    x, y, z = np.full((2, 4), value, dtype), np.ones((4, 2), dtype), np.full((2, 2), held, z_dtype)
+    custom.prepare(library, "matmul", [x, y], [z], Arguments(t=[1, 1])).run()
+    assert (z == z_dtype(4 * value + held)).all()
