@@ -29,7 +29,7 @@ def test_workers_round_as_the_caller_does(library):
     to_nearest, to_zero = (custom.prepare(library, "multiply", [x, x], [z]) for z in (nearest, truncated))
     library.c.setOmpNumThreads(4)
     to_nearest.run()
-    towards_zero = next(mode for mode in (0xC00, 0xC00000) if libm.fesetround(mode) == 0)  # x86, Arm.
+    assert any(libm.fesetround(mode) == 0 for mode in (0xC00, 0xC00000))  # Towards zero, on x86 and on Arm.
     try:
         for _ in range(10):
             to_zero.run()

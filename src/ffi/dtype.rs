@@ -22,6 +22,18 @@ pub const NDOPS_UTF8: c_int = 50;
 pub const NDOPS_UTF16: c_int = 51;
 pub const NDOPS_UTF32: c_int = 52;
 
+// cbindgen copies only literals, so the codes stand here a second time.
+const _: () = {
+    use DType::*;
+    assert!(NDOPS_BOOL == Bool.code() && NDOPS_FLOAT16 == F16.code() && NDOPS_BFLOAT16 == BF16.code());
+    assert!(NDOPS_FLOAT32 == F32.code() && NDOPS_FLOAT64 == F64.code());
+    assert!(NDOPS_INT8 == I8.code() && NDOPS_INT16 == I16.code());
+    assert!(NDOPS_INT32 == I32.code() && NDOPS_INT64 == I64.code());
+    assert!(NDOPS_UINT8 == U8.code() && NDOPS_UINT16 == U16.code());
+    assert!(NDOPS_UINT32 == U32.code() && NDOPS_UINT64 == U64.code());
+    assert!(NDOPS_UTF8 == Utf8.code() && NDOPS_UTF16 == Utf16.code() && NDOPS_UTF32 == Utf32.code());
+};
+
 /// The name that messages and the schema use, such as "float32"; null on error. The library owns the text.
 #[unsafe(no_mangle)]
 pub extern "C" fn ndops_dtype_name(dtype: c_int) -> *const c_char {

@@ -2,7 +2,7 @@
 
 use super::declaration::{Role, places, required};
 use super::steps::Run;
-use super::{Arguments, Call, Input, Mode, Op, Operand, Output, Request, tally};
+use super::{Argument, Arguments, Call, Input, Mode, Op, Operand, Output, Request, Source, tally};
 use crate::array::{Array, Buffer, DType, Order, Scalar, View, ViewMut, overlap};
 use crate::engine;
 use crate::error::Result;
@@ -58,7 +58,11 @@ pub(super) fn check_inputs(op: &Op, request: &Request) -> Result {
     }
     let (ints, least) = (request.int_count(), op.listing.least_ints());
     if ints < least {
-        return Err(error!("{ints} iArgs were given; it needs {least}").in_signature());
+        let is_next = |argument: &&Argument| {
+            argument.sources.iter().any(|source| matches!(*source, Source::Int(at) if at == ints))
+        };
+        let next = op.arguments.iter().find(is_next).map_or("unused", |argument| argument.name);
+        return Err(error!("{ints} iArgs were given; it needs {least}, and the next is {next}").in_signature());
     }
     (0..given).zip(places(op.inputs)).try_for_each(|(index, operand)| {
         check_dtype(("input", index), operand, request.input(index).dtype, || request.input(0).dtype)
