@@ -7,7 +7,7 @@ import ml_dtypes
 import numpy as np
 
 from benches.arrays import Array, is_half, is_integer, make_inputs, numpy_dtype
-from benches.rows import DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import DRAWS, GENERATOR_STATE, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 ELEMENTWISE_EPSILONS = 4
 ACCUMULATING_EPSILONS = 256
@@ -17,6 +17,7 @@ CANCELLING_OPS = frozenset({"matmul", "conv", "depthwise"})
 # A peer may trade accuracy for speed. This bound only shows that it did the same job.
 PEER_TOLERANCE = 0.02
 MOMENT_TOLERANCE = 0.01
+NORMAL_TOLERANCE = 1e-5
 
 
 def _erf(x: Array) -> Any:
@@ -45,13 +46,28 @@ def _slide(row: Row, x: Array, weights: Array | None = None) -> Any:
 
 
 def _unlikely_draws(op: str, draws: Array) -> str | None:
-    """Every library has its own stream, so draws are judged by their first four moments."""
+    """A peer has a stream of its own, so its draws are judged by their first four moments."""
     expected = (0.5, 1 / 3, 0.25, 0.2) if op == "uniform" else (0, 1, 0, 3)
     for power, moment in enumerate(expected, 1):
         terms = draws.astype(np.float64) ** power
         if not abs(terms.mean() - moment) < MOMENT_TOLERANCE * terms.std():
             return f"moment {power} is {terms.mean():.6g}, not {moment:.6g}"
     return None
+
+
+def _stream(op: str, count: int) -> Any:
+    """libnd4j's draws. Its generator is a hash of the position, in 32-bit arithmetic."""
+    root, node = map(np.uint32, GENERATOR_STATE)
+    position = np.arange(2, count + 2, dtype=np.uint32)
+    first = root | position * (node + np.uint32(24243287))
+    mixed = (first ^ node ^ position * (first + np.uint32(723829))) * np.uint32(0x9E3779BB)
+    uniforms = ((mixed << 5 | mixed >> 27) * np.uint32(5) >> 9).astype(np.float32) / np.float32(1 << 23)
+    if op == "uniform":
+        return uniforms
+    least = np.float32(1e-5)
+    u, v = np.split(least + uniforms * (1 - least), 2)
+    radius, angle = np.sqrt(-2 * np.log(u.astype(np.float64))), 2 * np.pi * v.astype(np.float64)
+    return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])
 
 
 PLAIN_OPS: dict[str, Callable[..., Any]] = {
@@ -67,8 +83,6 @@ PLAIN_OPS: dict[str, Callable[..., Any]] = {
     "matmul": np.matmul,
     "sort": np.sort,
     "argsort": np.sort,
-    "uniform": np.ones_like,
-    "normal": np.ones_like,
 }
 
 AXIS_OPS: dict[str, Callable[..., Any]] = {
@@ -86,6 +100,8 @@ class Reference:
         inputs = [array.astype(np.float64) for array in make_inputs(row)]
         if row.op in WINDOWS:
             expected = _slide(row, *inputs)
+        elif row.op in DRAWS:
+            expected = _stream(row.op, inputs[0].size)
         else:
             expected = PLAIN_OPS[row.op](*inputs) if row.op in PLAIN_OPS else AXIS_OPS[row.op](*inputs, row.axes)
         self._row, self._first_input = row, inputs[0]
@@ -94,7 +110,7 @@ class Reference:
 
     def disagreement(self, result: Array, *, strict: bool) -> str | None:
         """Describes the first element out of bounds, if any. `strict` is the bound for ndops."""
-        if self._row.op in DRAWS:
+        if self._row.op in DRAWS and not strict:
             return _unlikely_draws(self._row.op, result)
         if self._row.op == "argsort":
             # Equal values may come in any order.
@@ -115,8 +131,10 @@ class Reference:
 
     def _strict_tolerances(self) -> tuple[float, float]:
         dtype = self._row.output_dtype
-        if is_integer(dtype) or self._row.op in ("sort", "maxpool"):
+        if is_integer(dtype) or self._row.op in ("sort", "maxpool", "uniform"):
             return 0, 0
+        if self._row.op == "normal":
+            return 0, NORMAL_TOLERANCE
         limits = ml_dtypes.finfo(numpy_dtype(dtype))  # type: ignore[no-untyped-call]
         if is_half(dtype):
             # Computed in float32, so the last rounding is all that shows, and that may be to a subnormal.

@@ -11,6 +11,7 @@ M = 1 << 20
 
 REDUCTIONS = frozenset({"sum", "max", "argmax", "var", "norm2"})
 DRAWS = frozenset({"uniform", "normal"})
+GENERATOR_STATE = (119, 5)
 WINDOWS = frozenset({"conv", "depthwise", "maxpool"})
 WINDOW_SIZE = 3
 WINDOW_PADDING = 1

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
-from benches.rows import DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import DRAWS, GENERATOR_STATE, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 from driver import Arguments, Call, Library, LibraryError, custom, legacy, random
 
 LEGACY_OPS = {
@@ -123,4 +123,6 @@ def _custom_call(library: Library, row: Row, inputs: list[Array], output: Array)
 
 def _random_call(library: Library, row: Row, _inputs: list[Array], output: Array) -> Call:
     number, input_count = DISTRIBUTIONS[row.op]
-    return random.prepare(random.Generator(library, 119, 5), number, output, [output] * input_count, extra=[0, 1])
+    return random.prepare(
+        random.Generator(library, *GENERATOR_STATE), number, output, [output] * input_count, extra=[0, 1]
+    )

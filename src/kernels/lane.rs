@@ -3,7 +3,7 @@
 //! A formula is scalar, branch-free code. The compiler vectorises the loop around it.
 
 use crate::array::{Float, Integer, Primitive};
-use crate::simd::Isa;
+use crate::simd::{Isa, Vector};
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Rem, Sub};
@@ -117,6 +117,45 @@ impl<F: Float, I: Isa> Lane<F, I> {
     }
 }
 
+/// A register of one lane.
+impl<P: Primitive, I: Isa> Vector<P> for Lane<P, I> {
+    const LANES: usize = 1;
+
+    methods! {
+        fn splat(value: P) -> Self = Self::new(value);
+        fn add(self, other: Self) -> Self = self + other;
+        fn mul(self, other: Self) -> Self = self * other;
+        fn div(self, other: Self) -> Self = self / other;
+        fn max(self, other: Self) -> Self = Lane::max(self, other);
+        fn evens_and_odds(self, _other: Self) -> Self = self;
+        fn mul_add(self, factor: Self, addend: Self) -> Self = Lane::mul_add(self, factor, addend);
+    }
+
+    #[inline(always)]
+    unsafe fn load(from: *const P) -> Self {
+        // SAFETY: the caller vouches for the element.
+        Self::new(unsafe { from.read_unaligned() })
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, to: *mut P) {
+        // SAFETY: as above.
+        unsafe { to.write_unaligned(self.0) }
+    }
+
+    unsafe fn load_first(from: *const P, count: usize) -> Self {
+        // SAFETY: as above, if the lane counts.
+        if count > 0 { unsafe { Self::load(from) } } else { Self::new(P::ZERO) }
+    }
+
+    unsafe fn store_first(self, to: *mut P, count: usize) {
+        if count > 0 {
+            // SAFETY: as above.
+            unsafe { self.store(to) }
+        }
+    }
+}
+
 impl<P: Primitive, I: Isa> From<f64> for Lane<P, I> {
     methods! { fn from(value: f64) -> Self = Self::new(P::from_f64(value)); }
 }
@@ -139,7 +178,7 @@ macro_rules! operators {
 
         impl<P: $bound, I: Isa> $operator<Lane<P, I>> for f64 {
             type Output = Lane<P, I>;
-            methods! { fn $method(self, right: Lane<P, I>) -> Lane<P, I> = Lane::from(self).$method(right); }
+            methods! { fn $method(self, right: Lane<P, I>) -> Lane<P, I> = $operator::$method(Lane::from(self), right); }
         }
     )+};
 }

@@ -53,13 +53,40 @@ pub trait Vector<P: Primitive>: Copy {
     const LANES: usize;
 
     fn splat(value: P) -> Self;
+    fn add(self, other: Self) -> Self;
     fn mul(self, other: Self) -> Self;
+    fn div(self, other: Self) -> Self;
+    /// `other` unless `self` is greater, and NaN if either is.
+    fn max(self, other: Self) -> Self;
+    /// The even lanes of `self`, and then the odd lanes of `other`.
+    fn evens_and_odds(self, other: Self) -> Self;
     fn mul_add(self, factor: Self, addend: Self) -> Self;
     unsafe fn load(from: *const P) -> Self;
     unsafe fn store(self, to: *mut P);
     /// Touches only the first `count` lanes, at most `LANES`; the rest are zero.
     unsafe fn load_first(from: *const P, count: usize) -> Self;
     unsafe fn store_first(self, to: *mut P, count: usize);
+}
+
+/// A primitive, and its register on each instruction set.
+pub trait Vectored: Primitive {
+    type Register<I: Isa>: Vector<Self>;
+}
+
+macro_rules! registers {
+    ($($($primitive:ty),+ => $register:ty;)+) => {$($(
+        impl Vectored for $primitive {
+            type Register<I: Isa> = $register;
+        }
+    )+)+};
+}
+
+registers! {
+    f32 => I::F32;
+    f64 => I::F64;
+    i8, u8, i16, u16 => Portable<Self, 16>;
+    i32, u32 => Portable<Self, 8>;
+    i64, u64 => Portable<Self, 4>;
 }
 
 /// One register of opaque elements that can be interleaved with another. Any bits are a valid value.

@@ -16,6 +16,27 @@ impl<P: Primitive, const N: usize> Vector<P> for Portable<P, N> {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(std::array::from_fn(|lane| self.0[lane].add(other.0[lane])))
+    }
+
+    #[inline(always)]
+    fn div(self, other: Self) -> Self {
+        Self(std::array::from_fn(|lane| self.0[lane].div(other.0[lane])))
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        let max = |own: P, other: P| if (own > other) | own.is_nan() { own } else { other };
+        Self(std::array::from_fn(|lane| max(self.0[lane], other.0[lane])))
+    }
+
+    #[inline(always)]
+    fn evens_and_odds(self, other: Self) -> Self {
+        Self(std::array::from_fn(|lane| if 2 * lane < N { self.0[2 * lane] } else { other.0[2 * lane + 1 - N] }))
+    }
+
+    #[inline(always)]
     fn mul(self, other: Self) -> Self {
         Self(std::array::from_fn(|lane| self.0[lane].mul(other.0[lane])))
     }

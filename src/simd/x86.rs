@@ -154,7 +154,8 @@ impl Isa for Avx512 {
 const NEAREST: i32 = _MM_FROUND_TO_NEAREST_INT;
 
 macro_rules! vector {
-    ($name:ident($register:ty) of $lanes:literal x $p:ty: $splat:ident $mul:ident $mul_add:ident $load:ident $store:ident,
+    ($name:ident($register:ty) of $lanes:literal x $p:ty: $splat:ident $add:ident $mul:ident $div:ident $mul_add:ident
+     $load:ident $store:ident, |$a:ident, $b:ident| $max:expr, $evens_and_odds:expr,
      |$from:ident, $to:ident, $value:ident, $count:ident| $load_first:expr, $store_first:expr) => {
         #[derive(Clone, Copy)]
         struct $name($register);
@@ -165,6 +166,28 @@ macro_rules! vector {
             #[inline(always)]
             fn splat(value: $p) -> Self {
                 Self(intrinsics!($splat(value)))
+            }
+
+            #[inline(always)]
+            fn add(self, other: Self) -> Self {
+                Self(intrinsics!($add(self.0, other.0)))
+            }
+
+            #[inline(always)]
+            fn div(self, other: Self) -> Self {
+                Self(intrinsics!($div(self.0, other.0)))
+            }
+
+            #[inline(always)]
+            fn max(self, Self($b): Self) -> Self {
+                let $a = self.0;
+                Self(intrinsics!($max))
+            }
+
+            #[inline(always)]
+            fn evens_and_odds(self, Self($b): Self) -> Self {
+                let $a = self.0;
+                Self(intrinsics!($evens_and_odds))
             }
 
             #[inline(always)]
@@ -207,16 +230,28 @@ fn first_words(count: usize) -> __m256i {
     intrinsics!(_mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)))
 }
 
-vector!(F32x8(__m256) of 8 x f32: _mm256_set1_ps _mm256_mul_ps _mm256_fmadd_ps _mm256_loadu_ps _mm256_storeu_ps,
+vector!(F32x8(__m256) of 8 x f32: _mm256_set1_ps _mm256_add_ps _mm256_mul_ps _mm256_div_ps _mm256_fmadd_ps
+    _mm256_loadu_ps _mm256_storeu_ps,
+    |a, b| _mm256_or_ps(_mm256_max_ps(a, b), _mm256_cmp_ps::<_CMP_UNORD_Q>(a, a)),
+    _mm256_permutevar8x32_ps(_mm256_blend_ps::<0xAA>(a, b), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7)),
     |from, to, value, count| _mm256_maskload_ps(from, first_words(count)),
     _mm256_maskstore_ps(to, first_words(count), value));
-vector!(F64x4(__m256d) of 4 x f64: _mm256_set1_pd _mm256_mul_pd _mm256_fmadd_pd _mm256_loadu_pd _mm256_storeu_pd,
+vector!(F64x4(__m256d) of 4 x f64: _mm256_set1_pd _mm256_add_pd _mm256_mul_pd _mm256_div_pd _mm256_fmadd_pd
+    _mm256_loadu_pd _mm256_storeu_pd,
+    |a, b| _mm256_or_pd(_mm256_max_pd(a, b), _mm256_cmp_pd::<_CMP_UNORD_Q>(a, a)),
+    _mm256_permute4x64_pd::<0b11_01_10_00>(_mm256_blend_pd::<0xA>(a, b)),
     |from, to, value, count| _mm256_maskload_pd(from, first_words(2 * count)),
     _mm256_maskstore_pd(to, first_words(2 * count), value));
-vector!(F32x16(__m512) of 16 x f32: _mm512_set1_ps _mm512_mul_ps _mm512_fmadd_ps _mm512_loadu_ps _mm512_storeu_ps,
+vector!(F32x16(__m512) of 16 x f32: _mm512_set1_ps _mm512_add_ps _mm512_mul_ps _mm512_div_ps _mm512_fmadd_ps
+    _mm512_loadu_ps _mm512_storeu_ps,
+    |a, b| _mm512_mask_max_ps(a, _mm512_cmp_ps_mask::<_CMP_ORD_Q>(a, a), a, b),
+    _mm512_permutex2var_ps(a, _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 17, 19, 21, 23, 25, 27, 29, 31), b),
     |from, to, value, count| _mm512_maskz_loadu_ps(((1u32 << count) - 1) as u16, from),
     _mm512_mask_storeu_ps(to, ((1u32 << count) - 1) as u16, value));
-vector!(F64x8(__m512d) of 8 x f64: _mm512_set1_pd _mm512_mul_pd _mm512_fmadd_pd _mm512_loadu_pd _mm512_storeu_pd,
+vector!(F64x8(__m512d) of 8 x f64: _mm512_set1_pd _mm512_add_pd _mm512_mul_pd _mm512_div_pd _mm512_fmadd_pd
+    _mm512_loadu_pd _mm512_storeu_pd,
+    |a, b| _mm512_mask_max_pd(a, _mm512_cmp_pd_mask::<_CMP_ORD_Q>(a, a), a, b),
+    _mm512_permutex2var_pd(a, _mm512_setr_epi64(0, 2, 4, 6, 9, 11, 13, 15), b),
     |from, to, value, count| _mm512_maskz_loadu_pd(((1u32 << count) - 1) as u8, from),
     _mm512_mask_storeu_pd(to, ((1u32 << count) - 1) as u8, value));
 

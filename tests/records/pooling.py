@@ -64,7 +64,7 @@ class Pooling(Record):
 
     def edge_cases(self, rng, dtype):
         x = edge_rows(rng, dtype, extremes=self.reference is maximum)
-        for images in (x[None, None], x[None, :, None]):
+        for images in (x[None, None], x[None, :, None], x.T.copy()[None, :, :, None]):
             yield self.case(
                 rng,
                 Window.square(self.axes, 2, mode=SAME),
@@ -74,7 +74,7 @@ class Pooling(Record):
     def hard_cases(self, rng):
         lengths = ((131, 67), (11, 30, 41))[self.axes - 2]
         for last in (False, True):
-            for channels, stride in ((35, 2), (32, 1), (3, 2)):
+            for channels, stride in ((35, 2), (32, 1), (3, 2), (3, 1), (7, 3)):
                 window = Window.square(self.axes, 3, stride, 1, channels_last=last)
                 yield self.case(rng, window, draw(rng, (2, channels, *lengths), FLOAT32))
             if self.reference is norm:

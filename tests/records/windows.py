@@ -80,5 +80,7 @@ def varied_images(rng, axes, count, modes):
     """Shapes with channels either side of a vector, each with a window that fits."""
     for _ in range(count):
         lengths = tuple(rng.integers(1, (40, 13, 7)[axes - 1], axes).tolist())
+        if rng.random() < 0.25:  # Rows long enough for vectors to go along them.
+            lengths = (*lengths[:-1], int(rng.integers(17, 70)))
         shape = (int(rng.integers(1, 4)), int(rng.choice((1, 2, 3, 8, 15, 16, 17, 33))), *lengths)
         yield shape, Window.random(rng, lengths, modes)

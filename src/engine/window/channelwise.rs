@@ -10,13 +10,15 @@ use crate::engine::pool::{self, Shared};
 use crate::engine::{copy, fill, isolating};
 use crate::error::Result;
 use crate::kernels::Rows;
-use crate::kernels::window::{CHANNELS, Channelwise, Job, Routing, route_to_max};
+use crate::kernels::window::{Channelwise, Job, Lanes, Planes, Routing, WIDTH, route_to_max};
 use std::ops::Range;
 
 /// Bytes of input in a block.
-const BLOCK_BYTES: usize = 256 << 10;
+const STAGED_BYTES: usize = 256 << 10;
+const DIRECT_BYTES: usize = 512 << 10;
 /// Planes that are transposed together. Memory delivers more streams than this slowly.
 const STAGED_CHANNELS: usize = 16;
+const PREFETCH_BYTES: usize = 2048;
 const DIRECT_CHANNELS: usize = 1024;
 /// Fewer channels than this do not repay being padded to a vector.
 const FEWEST_PADDED: usize = 6;
@@ -31,6 +33,9 @@ pub enum Pooling {
 
 /// Pools `x` into `z`, computing in the type that holds `dtype`.
 pub fn pool(pooling: Pooling, dtype: DType, window: &[Slide], x: &View, z: &ViewMut) -> Result {
+    if z.is_empty() {
+        return Ok(());
+    }
     if overlap::may_overlap(x, z.as_input()) {
         return isolating(&[x], |_| true, |x| pool(pooling, dtype, window, x[0], z));
     }
@@ -47,7 +52,7 @@ pub fn pool(pooling: Pooling, dtype: DType, window: &[Slide], x: &View, z: &View
 /// The planes of a batch as the channels of one image, so that few channels still fill the vectors.
 fn as_one_image<'a, Access>(images: &View<'a, Access>) -> Option<View<'a, Access>> {
     let (last, dims) = (images.rank() - 1, images.dims());
-    if dims[0] == 1 || dims[last].is_multiple_of(CHANNELS) {
+    if dims[0] == 1 || dims[last].is_multiple_of(WIDTH) {
         return None;
     }
     let order: Dims = (1..last).chain([0, last]).collect();
@@ -55,7 +60,7 @@ fn as_one_image<'a, Access>(images: &View<'a, Access>) -> Option<View<'a, Access
     images.permute(&order).reshape(&merged)
 }
 
-/// `weights` are a [`Job`]'s, in the kernel's dtype. Each row has room for [`CHANNELS`] more than `x` has.
+/// `weights` are a [`Job`]'s, in the kernel's dtype. Each row has room for [`WIDTH`] more than `x` has.
 pub(super) fn run(
     kernel: Channelwise,
     weights: Option<&View>,
@@ -64,29 +69,50 @@ pub(super) fn run(
     x: &View,
     z: &ViewMut,
 ) -> Result {
-    let (needs, size) = (needs(kernel.dtype, x), kernel.dtype.size());
-    let is_staged = !needs.are_met_by(x);
-    let channels = channel_pieces(x, is_staged || !needs.are_met_by(z));
+    let (size, last) = (kernel.dtype.size(), x.rank() - 1);
     let inputs_per_point = window.iter().fold(1, |count: usize, slide| count.saturating_mul(slide.stride));
-    let most_points = BLOCK_BYTES / (channels.len.max(needs.channels) * size) / inputs_per_point;
+    let (needs, step) = (needs(kernel.dtype, x), run_step(kernel.dtype, window, x, z));
+    let is_staged = step.is_none() && !needs.are_met_by(x);
+    let block_bytes = if is_staged { STAGED_BYTES } else { DIRECT_BYTES };
+    let channels = match step {
+        Some(_) => Pieces::even(x.dims()[last], block_bytes / size / (x.len() / x.dims()[0] / x.dims()[last]).max(1)),
+        None => channel_pieces(x, is_staged || !needs.are_met_by(z)),
+    };
     let nanos = nanos(window, x, z.as_input(), size);
-    let shares = (4 * pool::threads_for(nanos) - 3).div_ceil(channels.count);
-    let most_points = most_points.min((z.len() / channels.total.max(1)).div_ceil(shares));
+    let share = (z.len() / channels.total).div_ceil((4 * pool::threads_for(nanos) - 3).div_ceil(channels.count));
+    let most_points = share.min(block_bytes / (channels.len * size) / inputs_per_point);
     let weights = weights.map_or(Rows::NONE, |view| Rows::new(view.data(), view.strides()[0] * size as isize));
     // SAFETY: the weights are only read.
     let weights = unsafe { Shared::new(weights) };
 
     for_each_block(&Blocking::new(window, x, z, most_points, is_staged), channels, nanos, |block, channels| {
         let weights = Rows::new(weights.start.wrapping_add(channels.start * size), weights.stride);
-        staged(needs, &block.of_input(x, channels.clone()), &block.of_output(z, channels.clone()), |x, z| {
-            Zones::new(block, x, z.as_input())?.for_each(|zone| {
+        let slide = |x: &View, z: &ViewMut, lanes: Lanes, planes: Planes| {
+            let prefetch = if is_staged { 0 } else { PREFETCH_BYTES };
+            Zones::new(block, x, z.as_input())?.in_runs(step.is_some()).for_each(|zone| {
                 let divisor = divisor.unwrap_or(zone.taps.len() as f64);
-                // SAFETY: the zone lies in the operands, which have the channels or are staged with room for them.
-                unsafe { (kernel.run)(&Job { zone, channels: channels.len().max(needs.channels), weights, divisor }) }
+                // SAFETY: the zone lies in the operands, which have the lanes or are staged with room for them.
+                unsafe { (kernel.run)(&Job { zone, lanes, planes, weights, divisor, prefetch }) }
             });
             Ok(())
-        })
+        };
+        let (x, z, count) = (block.of_input(x, channels.clone()), block.of_output(z, channels.clone()), channels.len());
+        let Some(step) = step else {
+            return staged(needs, &x, &z, |x, z| slide(x, z, Lanes::Channels(count.max(needs.channels)), Planes::ONE));
+        };
+        let [input_stride, output_stride] = [&x, z.as_input()].map(|view| view.strides()[last] * size as isize);
+        slide(&x, &z, Lanes::Run { step }, Planes { count, input_stride, output_stride })
     })
+}
+
+/// The stride along the last spatial axis, if vectors can go along that axis where the operands lie.
+fn run_step(dtype: DType, window: &[Slide], x: &View, z: &ViewMut) -> Option<usize> {
+    let (axis, slide) = (window.len(), window.last()?);
+    let is_usable = |view: &View| view.dtype == dtype && view.strides()[axis] == 1;
+    // Outputs whose windows reach into the padding are taken singly.
+    let inner = (x.dims()[axis] + 1).saturating_sub(slide.span()) / slide.stride;
+    let suits = slide.stride <= 2 && inner >= WIDTH.max(z.dims()[axis] * 3 / 4);
+    (suits && is_usable(x) && is_usable(z.as_input())).then_some(slide.stride)
 }
 
 /// Gives each element of `x` the sum of the gradients of the windows whose first maximum it is.
@@ -126,14 +152,14 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
 }
 
 fn needs(dtype: DType, x: &View) -> Needs {
-    Needs { dtype, channels: if x.dims()[x.rank() - 1] < FEWEST_PADDED { 1 } else { CHANNELS } }
+    Needs { dtype, channels: if x.dims()[x.rank() - 1] < FEWEST_PADDED { 1 } else { WIDTH } }
 }
 
 fn channel_pieces(x: &View, is_staged: bool) -> Pieces {
     let (channels, stride) = x.axes().next_back().expect("operands have a channel axis");
     match (is_staged, stride) {
         (false, _) => Pieces::even(channels, DIRECT_CHANNELS),
-        (true, 1) => Pieces::new(channels, 4 * CHANNELS),
+        (true, 1) => Pieces::new(channels, 4 * WIDTH),
         // A single plane can be used where it lies.
         (true, _) if channels < FEWEST_PADDED => Pieces::new(channels, 1),
         (true, _) => Pieces::new(channels, STAGED_CHANNELS),

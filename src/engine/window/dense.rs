@@ -39,7 +39,7 @@ pub fn run(gemm: &Gemm, groups: &[Packed], bias: Option<&View>, window: &[Slide]
                     let bias =
                         bias.filter(|_| part.rows.start == 0).map(|bias| bias.data().wrapping_add(output_offset));
                     let beta = i64::from(bias.is_some() || part.rows.start > 0);
-                    zones.for_each(|Zone { points, taps }| {
+                    zones.for_each(|Zone { points, taps, .. }| {
                         list_runs(&mut runs, taps, group_inputs, size, part.rows.clone());
                         for (first, rows) in strips(points.len()) {
                             let point = |row: usize| points[first + row.min(rows - 1)];

@@ -6,7 +6,7 @@ use crate::engine::copy::duplicate;
 use crate::engine::{Packed, copy, isolating, read_as, write_as};
 use crate::error::Result;
 use crate::kernels::gemm::Gemm;
-use crate::kernels::window::{CHANNELS, Channelwise};
+use crate::kernels::window::{Channelwise, WIDTH};
 
 pub struct Filter {
     kind: Kind,
@@ -35,11 +35,11 @@ impl Filter {
         let (taps, group_outputs) = (window.iter().product(), out_channels / groups);
         assert!(dtype.is_float() && group_outputs * groups == out_channels);
 
-        let kind = if group_inputs == 1 && (1..groups.min(CHANNELS)).contains(&group_outputs) {
+        let kind = if group_inputs == 1 && (1..groups.min(WIDTH)).contains(&group_outputs) {
             let kernel = Channelwise::weighted_sum(dtype);
             let mut table = Array::zeros(
                 kernel.dtype,
-                &[group_outputs, 1 + taps, groups.next_multiple_of(CHANNELS) + CHANNELS],
+                &[group_outputs, 1 + taps, groups.next_multiple_of(WIDTH) + WIDTH],
                 Order::C,
             )?;
             let rows = table.view_mut().narrow(2, 0..groups).permute(&[1, 2, 0]);

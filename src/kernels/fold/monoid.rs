@@ -3,7 +3,7 @@
 use super::lanes::{Columns, fold_row};
 use super::{Fold, Folding, Positions};
 use crate::array::{DType, Primitive};
-use crate::kernels::element::{Bool, Element, Unaligned, bf16, f16, with_primitive};
+use crate::kernels::element::{Bool, Element, Unaligned, bf16, f16, with_float, with_primitive};
 use crate::kernels::map::Lanewise;
 use crate::kernels::{Kernel, Lane, MAX_PARAMS};
 use crate::simd::Isa;
@@ -17,6 +17,10 @@ pub fn sum(dtype: DType) -> Fold {
         DType::BF16 => fold::<Sum, bf16, f32>(),
         _ => with_primitive!(dtype, P => fold::<Sum, P, P>()),
     }
+}
+
+pub fn sum_of_squares(dtype: DType) -> Fold {
+    with_float!(dtype, F => fold::<Squares, F, F>())
 }
 
 pub fn product(dtype: DType) -> Fold {
@@ -51,6 +55,11 @@ pub(super) trait Monoid: 'static {
 
     fn identity<P: Primitive>() -> P;
     fn combine<I: Isa, P: Primitive>(a: P, b: P) -> P;
+
+    #[inline(always)]
+    fn absorb<I: Isa, P: Primitive>(total: P, element: P) -> P {
+        Self::combine::<I, P>(total, element)
+    }
 
     /// For a monoid that picks: whether `a` wins, if neither is NaN.
     fn prefers<P: Primitive>(_a: P, _b: P) -> bool {
@@ -93,6 +102,25 @@ monoids! {
     Min = HIGHEST, |a, b| a.min(b), prefers a < b;
 }
 
+struct Squares;
+
+impl Monoid for Squares {
+    #[inline(always)]
+    fn identity<P: Primitive>() -> P {
+        P::ZERO
+    }
+
+    #[inline(always)]
+    fn combine<I: Isa, P: Primitive>(a: P, b: P) -> P {
+        a.add(b)
+    }
+
+    #[inline(always)]
+    fn absorb<I: Isa, P: Primitive>(total: P, element: P) -> P {
+        Lane::<P, I>::new(element).mul_add(Lane::new(element), Lane::new(total)).0
+    }
+}
+
 /// Folding in blocks of a row, and bands of rows, keeps every chain of roundings short.
 const BLOCK: usize = 4096;
 const BAND: usize = 16;
@@ -105,7 +133,7 @@ impl<M: Monoid, S: Element, P: Primitive> Combine<M, S, P> {
 
     #[inline(always)]
     fn step<I: Isa>([total]: [P; 1], element: S::Compute) -> [P; 1] {
-        [M::combine::<I, P>(total, element.convert())]
+        [M::absorb::<I, P>(total, element.convert())]
     }
 
     /// Picks in one instruction, which may lose a NaN. The sum beside it cannot, though infinities may also

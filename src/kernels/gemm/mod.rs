@@ -3,34 +3,13 @@
 mod strip;
 mod vector;
 
-use crate::array::{DType, Primitive, Scalar};
+use crate::array::{DType, Scalar};
 use crate::kernels::element::with_types;
-use crate::simd::{self, Isa, Portable, Routine, Vector};
+use crate::simd::{self, Isa, Routine, Vector, Vectored};
 use std::cell::Cell;
 use std::marker::PhantomData;
 pub use strip::{Panels, Run, STRIP_ROWS, Strip};
 pub use vector::{Finish, MatVec};
-
-/// A type that products are computed in, and its register on each instruction set.
-trait Factor: Primitive {
-    type Register<I: Isa>: Vector<Self>;
-}
-
-impl Factor for f32 {
-    type Register<I: Isa> = I::F32;
-}
-
-impl Factor for f64 {
-    type Register<I: Isa> = I::F64;
-}
-
-impl Factor for i32 {
-    type Register<I: Isa> = Portable<i32, 8>;
-}
-
-impl Factor for i64 {
-    type Register<I: Isa> = Portable<i64, 4>;
-}
 
 /// `alpha` and `beta` of `c = alpha·a·b + beta·c`. A zero `beta` means that `c` is not read.
 #[derive(Clone, Copy)]
@@ -69,7 +48,7 @@ impl Gemm {
             F16 | BF16 | F32: f32, F64: f64, Bool | I8 | I16 | I32 | U8 | U16: i32, U32 | I64 | U64: i64)
     }
 
-    fn of<P: Factor>() -> Self {
+    fn of<P: Vectored>() -> Self {
         let widths = Cell::new((0, 0));
         // SAFETY: the routine only reports constants.
         unsafe { simd::compile::<Widths<P>, _>()(&widths) };
@@ -93,7 +72,7 @@ const fn panel_registers<I: Isa>() -> usize {
 
 struct Widths<P>(PhantomData<P>);
 
-impl<P: Factor> Routine<Cell<(usize, usize)>> for Widths<P> {
+impl<P: Vectored> Routine<Cell<(usize, usize)>> for Widths<P> {
     #[inline(always)]
     unsafe fn run<I: Isa>(widths: &Cell<(usize, usize)>) {
         widths.set((P::Register::<I>::LANES, panel_registers::<I>()));

@@ -3,9 +3,9 @@
 //! Every element is one chain of multiply-adds in order of depth, so its bits depend neither on the
 //! width of the registers nor on how the result was divided up.
 
-use super::{Factor, Scaling, panel_registers};
+use super::{Scaling, panel_registers};
 use crate::kernels::Rows;
-use crate::simd::{self, Isa, Routine, Vector};
+use crate::simd::{self, Isa, Routine, Vector, Vectored};
 use std::marker::PhantomData;
 
 pub const STRIP_ROWS: usize = 6;
@@ -40,8 +40,8 @@ pub struct Strip<'a> {
     pub scaling: Scaling,
 }
 
-pub(super) fn routines<P: Factor>() -> [unsafe fn(&Strip); STRIP_ROWS] {
-    unsafe fn multiply<P: Factor, const ROWS: usize>(strip: &Strip) {
+pub(super) fn routines<P: Vectored>() -> [unsafe fn(&Strip); STRIP_ROWS] {
+    unsafe fn multiply<P: Vectored, const ROWS: usize>(strip: &Strip) {
         // SAFETY: the caller's promise is passed on.
         unsafe { simd::compile::<Multiply<P, ROWS>, _>()(strip) }
     }
@@ -50,7 +50,7 @@ pub(super) fn routines<P: Factor>() -> [unsafe fn(&Strip); STRIP_ROWS] {
 
 struct Multiply<P, const ROWS: usize>(PhantomData<P>);
 
-impl<P: Factor, const ROWS: usize> Routine<Strip<'_>> for Multiply<P, ROWS> {
+impl<P: Vectored, const ROWS: usize> Routine<Strip<'_>> for Multiply<P, ROWS> {
     #[inline(always)]
     unsafe fn run<I: Isa>(strip: &Strip) {
         let lanes = P::Register::<I>::LANES;
@@ -84,7 +84,7 @@ struct Tile<'a, P> {
     beta: P,
 }
 
-impl<P: Factor> Tile<'_, P> {
+impl<P: Vectored> Tile<'_, P> {
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
     unsafe fn multiply<V: Vector<P>, const ROWS: usize, const WIDTH: usize>(&self) {

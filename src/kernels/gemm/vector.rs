@@ -77,8 +77,8 @@ pub(super) struct CombineRows<P>(PhantomData<P>);
 impl<P: Primitive> CombineRows<P> {
     #[inline(always)]
     fn add<I: Isa, const N: usize>(sums: &mut [P], weights: [P; N], rows: [&[Unaligned<P>]; N]) {
-        let done = Self::add_chunks::<I, N, 32>(sums, 0, weights, rows);
-        let done = Self::add_chunks::<I, N, 8>(sums, done, weights, rows);
+        let done = Self::add_chunks::<I, N, 16>(sums, 0, weights, rows);
+        let done = Self::add_chunks::<I, N, 4>(sums, done, weights, rows);
         Self::add_chunks::<I, N, 1>(sums, done, weights, rows);
     }
 

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::ops::custom::{Listing, Op};
-use crate::ops::elementwise::arithmetic::{ABS, SQUARE};
+use crate::ops::elementwise::arithmetic::ABS;
 use std::f64::consts::{E, PI};
 
 formulas! {
@@ -21,7 +21,7 @@ pub const PRODUCT: Reducer = Reducer::same(fold::product).if_empty(Empty::Value(
 pub const MAX: Reducer = Reducer::same(fold::max).if_empty(Empty::Lowest);
 pub const MIN: Reducer = Reducer::same(fold::min).if_empty(Empty::Value(f64::INFINITY));
 const NORM1: Reducer = Reducer::real(fold::sum).of(ABS);
-pub const SQUARED_NORM: Reducer = Reducer::real(fold::sum).of(SQUARE);
+pub const SQUARED_NORM: Reducer = Reducer::real(fold::sum_of_squares);
 const NORM2: Reducer = SQUARED_NORM.then(ROOT);
 const NORM_MAX: Reducer = Reducer::real(fold::max).of(ABS);
 pub const LOG_SUM_EXP: Reducer =

@@ -1,0 +1,45 @@
+//! Loops over sliding windows that treat each channel alone.
+//!
+//! Padding is never read: a job lists only the taps that lie in the image.
+
+mod route;
+mod slide;
+
+pub use route::{Routing, route_to_max};
+pub use slide::{Channelwise, Job, Lanes, Planes};
+
+/// Elements taken at a time. A job with fewer takes them singly.
+pub const WIDTH: usize = 16;
+
+/// One position of the window.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Point {
+    /// The channels under its first tap.
+    pub input: *const u8,
+    pub output: *mut u8,
+}
+
+impl Point {
+    #[inline(always)]
+    pub fn moved(self, input_bytes: isize, output_bytes: isize) -> Self {
+        Self { input: self.input.wrapping_offset(input_bytes), output: self.output.wrapping_offset(output_bytes) }
+    }
+}
+
+/// One element of the window.
+#[derive(Clone, Copy)]
+pub struct Tap {
+    /// Bytes from a point's first tap.
+    pub offset: isize,
+    /// Its place in the whole window, in c order.
+    pub index: usize,
+}
+
+/// Points whose windows have the same taps within the image. There may be no such tap.
+#[derive(Clone, Copy)]
+pub struct Zone<'a> {
+    pub points: &'a [Point],
+    pub taps: &'a [Tap],
+    /// How many outputs along the last spatial axis each point stands for.
+    pub run: usize,
+}
