@@ -58,7 +58,7 @@ def _unlikely_draws(op: str, draws: Array) -> str | None:
 def _stream(op: str, count: int) -> Any:
     """libnd4j's draws. Its generator is a hash of the position, in 32-bit arithmetic."""
     root, node = map(np.uint32, GENERATOR_STATE)
-    position = np.arange(2, count + 2, dtype=np.uint32)
+    position: Any = np.arange(2, count + 2, dtype=np.uint32)
     first = root | position * (node + np.uint32(24243287))
     mixed = (first ^ node ^ position * (first + np.uint32(723829))) * np.uint32(0x9E3779BB)
     uniforms = ((mixed << 5 | mixed >> 27) * np.uint32(5) >> 9).astype(np.float32) / np.float32(1 << 23)

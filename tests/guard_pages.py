@@ -4,6 +4,7 @@
 """
 
 import ctypes
+import itertools
 import mmap
 import sys
 
@@ -12,7 +13,8 @@ import numpy as np
 from driver import Library
 from records import RECORDS, REPRESENTATIVES
 from records.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, INT8
-from records.values import seeded
+from records.values import draw, seeded
+from records.windows import Window
 from running import execute, wrong_values
 
 LENGTHS = (1, 3, 8, 15, 16, 17, 31, 32, 33, 63, 65, 129)
@@ -39,6 +41,11 @@ def cases():
         for dtype in set(record.dtypes) & {FLOAT32, FLOAT64, FLOAT16, BFLOAT16, INT8}:
             for length, rows in zip(LENGTHS, LENGTHS[5:] + LENGTHS[:5], strict=True):
                 yield from record.cases(rng, dtype, (rows, length))
+    for name in ("pooling.maxpool2d", "convolution.depthwise_conv2d"):
+        record, rng = RECORDS[name], seeded("guard pages", "rows", name)
+        for dtype, size, stride, length in itertools.product((FLOAT32, FLOAT64), (1, 2, 3), (1, 2), (33, 34, 35)):
+            window, x = Window.square(2, size, stride), draw(rng, (1, 2, 15, length), dtype)
+            yield record.case(rng, window, x, *[1] * ("conv" in name))
 
 
 def main(library):

@@ -58,8 +58,8 @@ pub trait Vector<P: Primitive>: Copy {
     fn div(self, other: Self) -> Self;
     /// `other` unless `self` is greater, and NaN if either is.
     fn max(self, other: Self) -> Self;
-    /// The even lanes of `self`, and then the odd lanes of `other`.
-    fn evens_and_odds(self, other: Self) -> Self;
+    /// Every other lane of `self` from lane `first`, and then of `other` from `other_first`. Each is 0 or 1.
+    fn alternate(self, first: usize, other: Self, other_first: usize) -> Self;
     fn mul_add(self, factor: Self, addend: Self) -> Self;
     unsafe fn load(from: *const P) -> Self;
     unsafe fn store(self, to: *mut P);

@@ -32,8 +32,10 @@ impl<P: Primitive, const N: usize> Vector<P> for Portable<P, N> {
     }
 
     #[inline(always)]
-    fn evens_and_odds(self, other: Self) -> Self {
-        Self(std::array::from_fn(|lane| if 2 * lane < N { self.0[2 * lane] } else { other.0[2 * lane + 1 - N] }))
+    fn alternate(self, first: usize, other: Self, other_first: usize) -> Self {
+        let pick =
+            |lane: usize| if 2 * lane < N { self.0[2 * lane + first] } else { other.0[2 * lane + other_first - N] };
+        Self(std::array::from_fn(pick))
     }
 
     #[inline(always)]

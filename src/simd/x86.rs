@@ -155,7 +155,7 @@ const NEAREST: i32 = _MM_FROUND_TO_NEAREST_INT;
 
 macro_rules! vector {
     ($name:ident($register:ty) of $lanes:literal x $p:ty: $splat:ident $add:ident $mul:ident $div:ident $mul_add:ident
-     $load:ident $store:ident, |$a:ident, $b:ident| $max:expr, $evens_and_odds:expr,
+     $load:ident $store:ident, |$a:ident, $b:ident| $max:expr, |$indices:ident: [$index:ty]| $permute:expr,
      |$from:ident, $to:ident, $value:ident, $count:ident| $load_first:expr, $store_first:expr) => {
         #[derive(Clone, Copy)]
         struct $name($register);
@@ -185,9 +185,11 @@ macro_rules! vector {
             }
 
             #[inline(always)]
-            fn evens_and_odds(self, Self($b): Self) -> Self {
-                let $a = self.0;
-                Self(intrinsics!($evens_and_odds))
+            fn alternate(self, first: usize, Self($b): Self, other_first: usize) -> Self {
+                let source = |lane: usize| 2 * lane + if 2 * lane < $lanes { first } else { other_first };
+                let ($a, $indices): (_, [$index; $lanes]) =
+                    (self.0, std::array::from_fn(|lane| source(lane) as $index));
+                Self(intrinsics!($permute))
             }
 
             #[inline(always)]
@@ -233,25 +235,33 @@ fn first_words(count: usize) -> __m256i {
 vector!(F32x8(__m256) of 8 x f32: _mm256_set1_ps _mm256_add_ps _mm256_mul_ps _mm256_div_ps _mm256_fmadd_ps
     _mm256_loadu_ps _mm256_storeu_ps,
     |a, b| _mm256_or_ps(_mm256_max_ps(a, b), _mm256_cmp_ps::<_CMP_UNORD_Q>(a, a)),
-    _mm256_permutevar8x32_ps(_mm256_blend_ps::<0xAA>(a, b), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7)),
+    |indices: [i32]| {
+        let indices = transmute::<[i32; 8], __m256i>(indices);
+        _mm256_blend_ps::<0xF0>(_mm256_permutevar8x32_ps(a, indices), _mm256_permutevar8x32_ps(b, indices))
+    },
     |from, to, value, count| _mm256_maskload_ps(from, first_words(count)),
     _mm256_maskstore_ps(to, first_words(count), value));
 vector!(F64x4(__m256d) of 4 x f64: _mm256_set1_pd _mm256_add_pd _mm256_mul_pd _mm256_div_pd _mm256_fmadd_pd
     _mm256_loadu_pd _mm256_storeu_pd,
     |a, b| _mm256_or_pd(_mm256_max_pd(a, b), _mm256_cmp_pd::<_CMP_UNORD_Q>(a, a)),
-    _mm256_permute4x64_pd::<0b11_01_10_00>(_mm256_blend_pd::<0xA>(a, b)),
+    |indices: [i64]| {
+        // Each half takes one lane of each operand, and then the two middle lanes change places.
+        let within = _mm256_setr_epi64x(indices[0] << 1, indices[2] << 1, indices[0] << 1, indices[2] << 1);
+        let mixed = _mm256_blend_pd::<0b1010>(_mm256_permutevar_pd(a, within), _mm256_permutevar_pd(b, within));
+        _mm256_permute4x64_pd::<0b11_01_10_00>(mixed)
+    },
     |from, to, value, count| _mm256_maskload_pd(from, first_words(2 * count)),
     _mm256_maskstore_pd(to, first_words(2 * count), value));
 vector!(F32x16(__m512) of 16 x f32: _mm512_set1_ps _mm512_add_ps _mm512_mul_ps _mm512_div_ps _mm512_fmadd_ps
     _mm512_loadu_ps _mm512_storeu_ps,
     |a, b| _mm512_mask_max_ps(a, _mm512_cmp_ps_mask::<_CMP_ORD_Q>(a, a), a, b),
-    _mm512_permutex2var_ps(a, _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 17, 19, 21, 23, 25, 27, 29, 31), b),
+    |indices: [i32]| _mm512_permutex2var_ps(a, transmute::<[i32; 16], __m512i>(indices), b),
     |from, to, value, count| _mm512_maskz_loadu_ps(((1u32 << count) - 1) as u16, from),
     _mm512_mask_storeu_ps(to, ((1u32 << count) - 1) as u16, value));
 vector!(F64x8(__m512d) of 8 x f64: _mm512_set1_pd _mm512_add_pd _mm512_mul_pd _mm512_div_pd _mm512_fmadd_pd
     _mm512_loadu_pd _mm512_storeu_pd,
     |a, b| _mm512_mask_max_pd(a, _mm512_cmp_pd_mask::<_CMP_ORD_Q>(a, a), a, b),
-    _mm512_permutex2var_pd(a, _mm512_setr_epi64(0, 2, 4, 6, 9, 11, 13, 15), b),
+    |indices: [i64]| _mm512_permutex2var_pd(a, transmute::<[i64; 8], __m512i>(indices), b),
     |from, to, value, count| _mm512_maskz_loadu_pd(((1u32 << count) - 1) as u8, from),
     _mm512_mask_storeu_pd(to, ((1u32 << count) - 1) as u8, value));
 

@@ -211,14 +211,27 @@ impl<C: Combiner, P: Primitive, V: Vector<P>, const STEP: usize> Plane<'_, C, P,
             // SAFETY: as the caller promises.
             unsafe {
                 let mut totals = [self.start(first); N];
-                for tap in self.taps {
+                let mut taps = self.taps;
+                while let [tap, later @ ..] = taps {
                     let weights = self.weights(1 + tap.index, first);
+                    taps = later;
+                    // In a run with gaps, the next tap's inputs may be the gaps.
+                    if let (2, [next, later @ ..]) = (STEP, taps)
+                        && next.offset == tap.offset + size_of::<P>() as isize
+                    {
+                        let next_weights = self.weights(1 + next.index, first);
+                        taps = later;
+                        for point in 0..N {
+                            let pairs = points[point].input.offset(tap.offset).cast::<P>().add(2 * first);
+                            let (front, back) = (V::load(pairs), V::load(pairs.add(V::LANES)));
+                            let total = C::step(totals[point], front.alternate(0, back, 0), weights);
+                            totals[point] = C::step(total, front.alternate(1, back, 1), next_weights);
+                        }
+                        continue;
+                    }
                     for point in 0..N {
-                        totals[point] = C::step(
-                            totals[point],
-                            Self::values(points[point].input.offset(tap.offset), first),
-                            weights,
-                        );
+                        let values = Self::values(points[point].input.offset(tap.offset), first);
+                        totals[point] = C::step(totals[point], values, weights);
                     }
                 }
                 for point in 0..N {
@@ -290,7 +303,7 @@ impl<C: Combiner, P: Primitive, V: Vector<P>, const STEP: usize> Plane<'_, C, P,
         // SAFETY: as the caller promises. Neither half of a run with gaps reaches beyond the last lane's input.
         unsafe {
             match STEP {
-                2 => V::load(tap.add(2 * first)).evens_and_odds(V::load(tap.add(2 * first + V::LANES - 1))),
+                2 => V::load(tap.add(2 * first)).alternate(0, V::load(tap.add(2 * first + V::LANES - 1)), 1),
                 _ => V::load(tap.add(first)),
             }
         }
