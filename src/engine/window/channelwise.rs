@@ -18,6 +18,7 @@ const STAGED_BYTES: usize = 256 << 10;
 const DIRECT_BYTES: usize = 512 << 10;
 /// Planes that are transposed together. Memory delivers more streams than this slowly.
 const STAGED_CHANNELS: usize = 16;
+/// How far ahead to ask for an input that is read where it lies.
 const PREFETCH_BYTES: usize = 2048;
 const DIRECT_CHANNELS: usize = 1024;
 /// Fewer channels than this do not repay being padded to a vector.

@@ -1,9 +1,9 @@
 //! Sliding windows over any number of spatial axes: convolution and pooling.
 //!
 //! Every operand has axes `[batch, spatial.., channels]`, under any strides. The outputs are cut into blocks.
-//! A block's operands are used where they lie if their channels are contiguous and in the kernel's dtype, and
-//! are otherwise staged so. Its points then fall into zones by which taps lie in the image, so padding is
-//! neither stored nor computed on.
+//! A block's operands are used where they lie if they are in the kernel's dtype, with contiguous channels or
+//! long contiguous rows, and are otherwise staged. Its points then fall into zones by which taps lie in the image,
+//! so padding is neither stored nor computed on.
 
 mod blocks;
 mod channelwise;
