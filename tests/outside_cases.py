@@ -10,4 +10,6 @@ if __name__ == "__main__":
     library, folder = Library(sys.argv[1]), Path(sys.argv[2])
     ops = sorted(library.custom_ops.keys() & {path.stem for path in (folder / "libnd4j").glob("*.jsonl")})
     runner = [sys.executable, folder / "run_cases.py", library.path, folder / "libnd4j"]
-    sys.exit(subprocess.call([*runner, "--verbose", "--op", *ops]))
+    sys.exit(
+        subprocess.call([*runner, "--verbose", "--skip", Path(__file__).with_name("skipped_cases.txt"), "--op", *ops])
+    )

@@ -71,7 +71,7 @@ def call_within_infer(draft):
         draft.lent_shapes = shapes
         found.append(call(draft))
 
-    name = f"op_{draft.dice.getrandbits(64)}"
+    name = f"user_{draft.dice.getrandbits(64)}"
     c.ndops_register_op(
         f'{{"name": "{name}", "inputs": [], "outputs": [{{"name": "z"}}]}}'.encode(), infer, SUCCEED, None
     )

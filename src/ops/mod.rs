@@ -15,6 +15,7 @@ mod optimisers;
 pub mod ordering;
 pub mod random;
 mod reduce;
+mod scan;
 mod sets;
 mod shape;
 mod text;
@@ -31,6 +32,7 @@ const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
     optimisers::OPS,
     ordering::OPS,
     reduce::OPS,
+    scan::OPS,
     sets::OPS,
     shape::OPS,
     text::OPS,

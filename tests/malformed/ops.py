@@ -132,7 +132,7 @@ def declaration(draft, _):
 
     argument = spoiled({"name": "scale", "type": dice.choice(("float", "int", "ints", "bool", "dtype")), "default": 1})
     operands = {side: [spoiled({"name": side})] * dice.either(1, 0, 2) for side in ("inputs", "outputs")}
-    name = dice.either(f"op_{dice.getrandbits(64)}", "add")
+    name = dice.either(f"user_{dice.getrandbits(64)}", "add")
     text = json.dumps(spoiled({"name": name, **operands, "arguments": [argument]})).encode()
     return draft.memory.text(dice.either(text, text[: len(text) // 2], b"\xff", b"[" * 100_000))
 

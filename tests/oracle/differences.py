@@ -12,10 +12,14 @@ from records.conditions import takes_mode
 from records.dtypes import BOOL, FLOAT64, FLOATS, HALVES, INTEGERS, UINT16, UINT32, UINT64, UNSIGNED
 from records.reducing import Folding
 
+from . import indexing_differences, maths_differences, shape_differences
 from .window_differences import WINDOW_DIFFERENCES
 
 # Custom ops that libnd4j lacks.
-EXTRA_OPS = frozenset({"sort", "argsort", "reduce_axis", "reduce_axis_bp", "reduce_to_shape", "reduce_to_shape_bp"})
+EXTRA_OPS = frozenset(
+    {"sort", "argsort", "reduce_axis", "reduce_axis_bp", "reduce_to_shape", "reduce_to_shape_bp"}
+    | {"abs", "exp", "log", "sqrt", "sin", "cos"}
+)
 
 _DROP_NAN = """MaxPairwise MinPairwise AMaxPairwise AMinPairwise Max Min AMax AMin NormMax RELU6 RectifiedTanh
     HardSigmoid Sign JaccardDistance"""
@@ -192,6 +196,9 @@ DIFFERENCES = [
     ("`l2_loss`", lambda c: c.entry == "l2_loss" and c.dtype == UINT64 and np.isinf(c.theirs)),
     ("`matmul_bp`", vector_or_broadcast_gradient),
     *WINDOW_DIFFERENCES,
+    *maths_differences.VALUES,
+    *shape_differences.VALUES,
+    *indexing_differences.VALUES,
 ]
 # fmt: on
 
@@ -201,4 +208,7 @@ INFERENCE_DIFFERENCES = [
     ("`reduce_logsumexp`", lambda case: case.call.name == "reduce_logsumexp" and bool(case.call.arguments.b)),
     ("`shape_of`", lambda case: case.call.name == "shape_of" and bool(case.call.arguments.d)),
     ("`split_v` sizes", has_open_size),
+    *maths_differences.INFERENCE,
+    *shape_differences.INFERENCE,
+    *indexing_differences.INFERENCE,
 ]

@@ -17,7 +17,11 @@ from .differences import DIFFERENCES, EXTRA_OPS, INFERENCE_DIFFERENCES
 from .window_differences import damages_the_heap
 
 COMPATIBILITY = Path(__file__).resolve().parents[2] / "docs" / "compatibility.md"
-SHARED = {name: record for name, record in RECORDS.items() if EXTRA_OPS.isdisjoint(record.custom)}
+SHARED = {name: record for name, record in RECORDS.items() if record.legacy or not EXTRA_OPS.issuperset(record.custom)}
+
+
+def is_shared(case):
+    return not (isinstance(case.call, Custom) and case.call.name in EXTRA_OPS)
 
 
 def cases_of(record, rng):
@@ -51,11 +55,11 @@ def unlisted(comparison):
 
 @pytest.mark.parametrize("record", SHARED.values(), ids=SHARED)
 def test_values(library, libnd4j, record, rng):
-    cases = [case for case in cases_of(record, rng) if not damages_the_heap(record, case)]
+    cases = [case for case in cases_of(record, rng) if is_shared(case) and not damages_the_heap(record, case)]
     assert_none(map(unlisted, comparisons(library, libnd4j, record, cases)))
 
 
-@pytest.mark.parametrize("name", [name for name, record in SHARED.items() if record.custom])
+@pytest.mark.parametrize("name", [name for name, record in SHARED.items() if not EXTRA_OPS.issuperset(record.custom)])
 def test_inferred_shapes(library, libnd4j, name, rng):
     def infer(library, case):
         return [
@@ -63,7 +67,9 @@ def test_inferred_shapes(library, libnd4j, name, rng):
         ]
 
     record = SHARED[name]
-    cases = [case for case in record.samples(rng, record.dtypes[0]) if isinstance(case.call, Custom)]
+    cases = [
+        case for case in record.samples(rng, record.dtypes[0]) if isinstance(case.call, Custom) and is_shared(case)
+    ]
     outcomes = zip(cases, each_isolated(lambda case: infer(libnd4j, case), cases), strict=True)
     # What libnd4j refuses is judged with the values.
     assert_none(

@@ -1,0 +1,3 @@
+//! Running totals along an axis.
+
+pub const OPS: &[&[super::custom::Op]] = &[];

@@ -1,0 +1,4 @@
+"""The entries of `differences` for indexing, scans, segments, selection and linear algebra."""
+
+VALUES = []
+INFERENCE = []
