@@ -1,19 +1,17 @@
 //! Sub-arrays picked by index along an axis.
 
 use super::copy::{copy, isolating, read_as, write_as};
+use super::indices;
 use super::nest::{Axis, Nest, Pieces};
 use super::pool::{self, Shared};
-use super::port::{Blocks, Port, Stage};
-use crate::array::{Array, DType, Dims, Order, View, ViewMut, overlap};
+use super::reader::{BLOCK, Reader};
+use crate::array::{Array, Dims, Order, View, ViewMut, overlap};
 use crate::error::Result;
 use crate::kernels::element::Unaligned;
+use crate::kernels::scatter::position;
 use crate::kernels::{Strided, Tile, moves};
 use crate::simd;
-use std::slice;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Indices are converted this many at a time.
-const INDEX_BLOCK: usize = 1024;
 /// Bytes that one unit of work moves, if there are that many.
 const TILE_BYTES: usize = 32 << 10;
 /// How many rows ahead the start of a row is asked for. The hardware cannot guess where it is.
@@ -40,72 +38,18 @@ pub fn gather(source: &View, axis: usize, indices: &View, output: &ViewMut) -> R
     let mut dims = Dims::from_slice(source.dims());
     dims[axis] = indices.len();
     read_as(indices, &[indices.len()], |indices| {
-        check(indices, source.dims()[axis])?;
+        indices::check(indices, source.dims()[axis])?;
         write_as(output, &dims, |output| pick(source, axis, indices, output))
     })
 }
 
-/// Refuses a vector of indices unless each is a position, from either end, on an axis of length `len`.
-fn check(indices: &View, len: usize) -> Result {
-    // The largest unsigned indices turn negative as they are read.
-    let valid = if indices.dtype == DType::U64 { 0 } else { -(len as i64) }..len as i64;
-    let suspect = AtomicBool::new(indices.dtype.is_float());
-    let pieces = Pieces::new(indices.len(), INDEX_BLOCK);
-    pool::for_each(pieces.count, indices.len() / 4, |range| {
-        let mut reader = IndexReader::new(indices)?;
-        for piece in range {
-            // The sign bit is set if an index is outside either bound.
-            let outside = |index: i64| index.wrapping_sub(valid.start) | (valid.end - 1).wrapping_sub(index);
-            if reader.read(pieces.get(piece)).iter().fold(0, |signs, index| signs | outside(index.0)) < 0 {
-                suspect.store(true, Relaxed);
-            }
-        }
-        Ok(())
-    })?;
-    if suspect.into_inner() {
-        for index in indices.scalars() {
-            ensure!(!indices.dtype.is_float() || index.to_integer().is_some(), "index {index} must be an integer");
-            let is_valid = index.to_integer().is_some_and(|index| valid.contains(&index));
-            ensure!(is_valid, "index {index} is out of range for an axis of length {len}");
-        }
+/// The sub-arrays of `source` that the rows of `tuples` name, each by its place on the leading axes.
+pub fn gather_tuples(source: &View, tuples: &View, output: &ViewMut) -> Result {
+    let at_risk = |input: &View| overlap::may_overlap(input, output.as_input());
+    if at_risk(source) {
+        return isolating(&[source], at_risk, |inputs| gather_tuples(inputs[0], tuples, output));
     }
-    Ok(())
-}
-
-/// Reads a vector of indices of any dtype and stride as `i64`, a block at a time.
-struct IndexReader {
-    indices: Strided,
-    port: Port,
-    stage: Stage,
-    _blocks: Blocks,
-}
-
-impl IndexReader {
-    fn new(indices: &View) -> Result<Self> {
-        let blocks = Blocks::new(2, INDEX_BLOCK * size_of::<i64>(), 0)?;
-        Ok(Self {
-            indices: Strided {
-                start: indices.data(),
-                row_stride: 0,
-                col_stride: Axis::<1>::of(&[indices], 0).strides[0],
-            },
-            port: Port::input(indices.dtype, DType::I64),
-            stage: Stage::new(&blocks, 0),
-            _blocks: blocks,
-        })
-    }
-
-    /// Takes one of the vector's [`Pieces`], of at most [`INDEX_BLOCK`].
-    fn read(&mut self, (first, count): (usize, usize)) -> &[Unaligned<i64>] {
-        if count == 0 {
-            return &[];
-        }
-        // SAFETY: the piece lies within the vector and fits the blocks, and no output overlaps either.
-        unsafe {
-            let loaded = self.port.load(self.indices.from(0, first), Tile::row(count), &mut self.stage);
-            slice::from_raw_parts(loaded.start.cast(), count)
-        }
-    }
+    indices::along_one_axis(source, tuples, |source, indices| gather(source, 0, indices, output))
 }
 
 /// Gathers by a vector of checked indices, into an output that overlaps neither input.
@@ -123,7 +67,7 @@ fn pick(source: &View, axis: usize, indices: &View, output: &ViewMut) -> Result 
     let layers = outer.take(0);
 
     let row_pieces = Pieces::new(row.len, TILE_BYTES / size);
-    let index_pieces = Pieces::new(picked.len, INDEX_BLOCK.min(TILE_BYTES / size / row_pieces.len));
+    let index_pieces = Pieces::new(picked.len, BLOCK.min(TILE_BYTES / size / row_pieces.len));
     let layer_pieces = Pieces::new(layers.len, TILE_BYTES / size / row_pieces.len / index_pieces.len);
     let tiles = outer.len() * layer_pieces.count * index_pieces.count * row_pieces.count;
     let nanos = output.len() / row.len + pool::memory_nanos(2 * size * output.len());
@@ -131,7 +75,7 @@ fn pick(source: &View, axis: usize, indices: &View, output: &ViewMut) -> Result 
     // SAFETY: tiles have parts of the output to themselves.
     let starts = unsafe { Shared::new(views.map(View::data)) };
     pool::for_each(tiles, nanos, |tiles| {
-        let mut reader = IndexReader::new(indices)?;
+        let mut reader = Reader::new(indices)?;
         for mut tile in tiles {
             let [(first_col, cols), index_piece, (first_layer, layer_count)] = [row_pieces, index_pieces, layer_pieces]
                 .map(|pieces| {
@@ -200,7 +144,7 @@ impl Picks<'_> {
     #[inline(always)]
     fn for_each<const PREFETCH: bool>(&self, copy_row: impl Fn(*mut u8, *mut u8)) {
         let Self { mut from, mut to, indices, source_rows, layers } = *self;
-        let row_of = |index: &Unaligned<i64>| (index.0 + (index.0 >> 63 & source_rows as i64)) as usize;
+        let row_of = |index: &Unaligned<i64>| position(index.0, source_rows);
         for _ in 0..layers.len {
             for (row, index) in indices.iter().enumerate() {
                 if PREFETCH && let Some(coming) = indices.get(row + PREFETCH_ROWS) {

@@ -3,21 +3,31 @@
 //!
 //! The primitives are safe to call with any views: an input that an output would clobber is copied first.
 
+mod compress;
 mod copy;
 pub mod draw;
 pub mod gather;
+pub mod indices;
 mod lines;
 mod map;
 mod matmul;
 mod nest;
 pub mod pool;
 mod port;
+mod reader;
 mod reduce;
+mod scan;
+mod scatter;
+mod slices;
 pub mod sort;
 pub mod window;
 
+pub use compress::nonzero_positions;
 pub use copy::{copy, duplicate, fill, isolating, read_as, to_vec, write_as};
 pub use lines::{MAX_LINE, map_lines};
 pub use map::{map, map_flat};
 pub use matmul::{Packed, matmul};
 pub use reduce::{Reduction, reduce};
+pub use scan::scan;
+pub use scatter::scatter;
+pub use slices::{filled, for_each_mut};

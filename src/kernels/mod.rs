@@ -1,6 +1,7 @@
 //! Inner loops. They get checked, contiguous data from the engine, and cannot fail.
 
 pub mod cast;
+mod combine;
 mod condition;
 pub mod element;
 pub mod fold;
@@ -11,11 +12,14 @@ pub mod map;
 mod maths;
 pub mod moves;
 pub mod random;
+pub mod scan;
+pub mod scatter;
 pub mod softmax;
 pub mod sort;
 mod tile;
 pub mod window;
 
+pub use combine::Combine;
 pub use condition::CONDITION_MODES;
 pub use lane::{Lane, select};
 pub use map::{Cost, Kernel, LANES, MAX_INPUTS, MAX_OUTPUTS, MAX_PARAMS, Params};

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .axes import WHOLE_ARRAY, as_rows, axis_choices, reduced_shape, spanned, tad_shape
-from .dtypes import BOOL, FLOAT16, FLOAT32, FLOAT64, FLOATS, INT8, INT32, INT64, UINT64, computed_in
+from .dtypes import ALL, BOOL, FLOAT16, FLOAT32, FLOAT64, FLOATS, INT8, INT32, INT64, UINT64, computed_in
 from .expected import exactly
+from .family import Member
 from .model import BadCall, Case, Record, ones, op
 from .values import draw, edge_rows, edges
 
@@ -129,32 +130,40 @@ class IsMax(Record):
         return [BadCall("axis out of range", op("ismax", i=[axis]), [x], [x], [axis]) for axis in (7, -7)]
 
 
-def is_non_decreasing(x):
+def is_rising(name, x):
     def reference(x):
         flat = x.astype(computed_in(x.dtype)).ravel()
-        return [exactly(not (flat[:-1] > flat[1:]).any(), BOOL)]
+        breaks = np.greater if name == "is_non_decreasing" else np.greater_equal
+        return [exactly(not breaks(flat[:-1], flat[1:]).any(), BOOL)]
 
-    return Case(op("is_non_decreasing"), [x], reference)
-
-
-class IsNonDecreasing(Record):
-    name = "is_non_decreasing"
-    custom = ("is_non_decreasing",)
-
-    def cases(self, rng, dtype, shape):
-        rising = in_order(draw(rng, (math.prod(shape),), dtype))
-        yield is_non_decreasing(rising.reshape(shape))
-        # Only the last pair, or only the first, is out of order.
-        yield from (is_non_decreasing(np.roll(rising, step).reshape(shape)) for step in (-1, 1))
-
-    def edge_cases(self, rng, dtype):
-        rising = in_order(edges(dtype))
-        return is_non_decreasing(rising), is_non_decreasing(rising[::-1].copy())
-
-    def hard_cases(self, rng):
-        """A drop too small for float64 to show."""
-        yield is_non_decreasing(np.array([2**62 + 1, 2**62]))
-        yield from self.cases(rng, FLOAT32, (100_003,))
+    return Case(op(name), [x], reference)
 
 
-RECORDS = [Sort("sort"), Sort("argsort"), IsMax(), IsNonDecreasing()]
+def rising_calls(name, rng, dtype, shape):
+    rising = in_order(draw(rng, (math.prod(shape),), dtype))
+    yield is_rising(name, rising.reshape(shape))
+    # Only the last pair, or only the first, is out of order.
+    yield from (is_rising(name, np.roll(rising, step).reshape(shape)) for step in (-1, 1))
+    yield is_rising(name, np.arange(rising.size).astype(dtype).reshape(shape))
+
+
+def rising_edges(name, _, dtype):
+    rising = in_order(edges(dtype))
+    return is_rising(name, rising), is_rising(name, rising[::-1].copy())
+
+
+def hard_rises(name, rng):
+    """A drop too small for float64 to show."""
+    yield is_rising(name, np.array([2**62 + 1, 2**62]))
+    yield from rising_calls(name, rng, FLOAT32, (100_003,))
+
+
+RECORDS = [
+    Sort("sort"),
+    Sort("argsort"),
+    IsMax(),
+    *(
+        Member(name, rising_calls, dtypes=ALL, edges=rising_edges, hard=hard_rises)
+        for name in ("is_non_decreasing", "is_strictly_increasing")
+    ),
+]

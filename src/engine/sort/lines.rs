@@ -1,10 +1,10 @@
 //! Spreads the sorting of consecutive lines of keys over threads.
 
-use crate::engine::pool::{self, Shared};
+use crate::engine::{for_each_mut, pool};
 use crate::error::Result;
 use crate::kernels::sort::{Part, Sorter};
 use crate::simd::keys::Key;
-use std::{mem, slice};
+use std::mem;
 
 /// A line shorter than this is sorted by one thread, and no part is split for sharing below it.
 const SHARED_LEN: usize = 1 << 13;
@@ -95,20 +95,4 @@ fn partition<K: Key>(sorter: &Sorter<K>, keys: &mut [K], pivot: K, count: usize)
     })
     .expect(CANNOT_FAIL);
     boundary
-}
-
-/// Calls `body` on disjoint runs of whole units of `items`, each with the position at which it starts.
-pub(super) fn for_each_mut<T: Send>(
-    items: &mut [T],
-    unit: usize,
-    nanos: usize,
-    body: impl Fn(usize, &mut [T]) -> Result + Sync,
-) -> Result {
-    // SAFETY: each range of units has items of its own.
-    let start = unsafe { Shared::new(items.as_mut_ptr()) };
-    pool::for_each(items.len() / unit, nanos, |units| {
-        let first = units.start * unit;
-        // SAFETY: as above.
-        body(first, unsafe { slice::from_raw_parts_mut(start.add(first), units.len() * unit) })
-    })
 }

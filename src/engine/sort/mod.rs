@@ -4,8 +4,10 @@
 //! and another pass turns them back. Sorted keys have only one arrangement, so neither the CPU nor the
 //! number of threads can show in a result.
 
+mod distinct;
 mod lines;
 mod positions;
+mod select;
 
 use super::map::map;
 use crate::array::{Array, Axes, DType, Dims, Order, View, ViewMut};
@@ -14,6 +16,8 @@ use crate::kernels::sort::coding::Coding;
 pub use crate::kernels::sort::coding::Direction;
 use crate::kernels::{Kernel, Params};
 use crate::simd::keys::Key;
+pub use distinct::Distinct;
+pub use select::{nth, top};
 use std::slice;
 
 /// Sorts each line of `input` along `axis` into `output`, which has the same type and may be `input`.
@@ -53,9 +57,8 @@ pub fn argsort(input: &View, axis: usize, direction: Direction, output: &ViewMut
         len - 1,
         output.dtype
     );
-    let ranker = Coding::new(input.dtype, direction).ranker();
-    // A bool is converted, not read as bits, so that all true bytes are equal.
-    let input = axis_last(&if input.dtype == DType::Bool { input.clone() } else { bits(input) }, axis);
+    let ranker = Coding::new(input.dtype, direction).ranker::<i64>();
+    let input = axis_last(&rankable(input), axis);
     let packing = positions::Packing::new(len, position_bits);
 
     in_lines(&axis_last(output, axis), packing.unpacker(), |packed| {
@@ -112,4 +115,9 @@ fn axis_last<'a, Access>(array: &View<'a, Access>, axis: usize) -> View<'a, Acce
 /// The elements as signed integers, which widen to keys and narrow again without loss.
 fn bits<'a, Access>(array: &View<'a, Access>) -> View<'a, Access> {
     array.reinterpret([DType::I8, DType::I16, DType::I32, DType::I64][array.dtype.size().ilog2() as usize])
+}
+
+/// As [`bits`], except that a bool is converted, so that all true bytes are equal.
+fn rankable<'a>(array: &View<'a>) -> View<'a> {
+    if array.dtype == DType::Bool { array.clone() } else { bits(array) }
 }

@@ -3,8 +3,9 @@
 //! Each position is packed into 64 bits below as much of its key as fits. That makes ties fall in order
 //! of position, and lets the one quicksort of integers do the work.
 
-use super::lines::{self, for_each_mut, pass_nanos, sort_nanos};
+use super::lines::{self, pass_nanos, sort_nanos};
 use crate::array::{DType, Scalar};
+use crate::engine::for_each_mut;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{Kernel, Params};

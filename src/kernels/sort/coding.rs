@@ -60,8 +60,8 @@ impl Coding {
 
     /// From an element's bits to a key that all equal elements share, as do all NaNs.
     /// Its bits beyond the element's width are zero.
-    pub fn ranker(&self) -> (Kernel, Params) {
-        self.kernel::<i64, Rank<i64>>()
+    pub fn ranker<K: Key>(&self) -> (Kernel, Params) {
+        self.kernel::<K, Rank<K>>()
     }
 
     fn kernel<K: Key, L: Lanewise<1, 1>>(&self) -> (Kernel, Params) {

@@ -4,6 +4,7 @@ pub mod coding;
 mod network;
 mod partition;
 mod scalar;
+pub mod sieve;
 
 use crate::simd::keys::{self, Key};
 use network::Network;
@@ -69,6 +70,27 @@ impl<K: Key> Sorter<K> {
             // The pivots have been defeated. This is slower, but never quadratic.
             _ => part.keys.sort_unstable(),
         }
+    }
+
+    /// The key that sorting would put at `place`. The keys are left in some other order.
+    pub fn select(&self, keys: &mut [K], place: usize) -> K {
+        let (mut part, mut inner) = (Part::new(keys), place);
+        while part.splits_above(self.short) {
+            let len = part.keys.len();
+            let [low, high] = self.split(part, self.partition);
+            let high_start = len - high.keys.len();
+            (part, inner) = match inner {
+                _ if inner < low.keys.len() => (low, inner),
+                _ if inner >= high_start => (high, inner - high_start),
+                _ => (Part::default(), 0),
+            };
+        }
+        if part.keys.len() > self.short {
+            part.keys.select_nth_unstable(inner);
+        } else {
+            self.sort(part);
+        }
+        keys[place]
     }
 
     /// One step of quicksort, through a function that acts as [`Self::partition`] does.

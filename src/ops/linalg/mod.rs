@@ -1,5 +1,20 @@
 //! Linear algebra.
 
+mod batched_gemm;
+mod contraction;
+mod cross;
 mod matmul;
+mod trace;
 
-pub const OPS: &[&[super::custom::Op]] = &[matmul::OPS];
+use crate::array::ArrayType;
+use crate::error::Result;
+
+pub const OPS: &[&[super::custom::Op]] = &[batched_gemm::OPS, contraction::OPS, cross::OPS, matmul::OPS, trace::OPS];
+
+/// The batch axes, rows and columns.
+fn matrices<'a>(name: &str, array: &'a ArrayType) -> Result<(&'a [usize], usize, usize)> {
+    let [batch @ .., rows, cols] = array.dims() else {
+        bail!("{name} has shape {:?}; it must have rank 2 or more", array.dims())
+    };
+    Ok((batch, *rows, *cols))
+}

@@ -3,6 +3,7 @@
 pub mod in_place;
 mod is_max;
 mod monotony;
+mod select;
 mod sort;
 
-pub const OPS: &[&[super::custom::Op]] = &[is_max::OPS, monotony::OPS, sort::OPS];
+pub const OPS: &[&[super::custom::Op]] = &[is_max::OPS, monotony::OPS, select::OPS, sort::OPS];

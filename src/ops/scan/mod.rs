@@ -1,3 +1,5 @@
-//! Running totals along an axis.
+//! Running totals along axes, and totals by segment or bin.
 
-pub const OPS: &[&[super::custom::Op]] = &[];
+mod cumulative;
+
+pub const OPS: &[&[super::custom::Op]] = &[cumulative::OPS];

@@ -1,59 +1,54 @@
 //! The distinct values of an array.
 
-use crate::array::{DType, DTypes, View, try_vec};
-use crate::engine;
+use crate::array::{DType, DTypes};
+use crate::engine::{self, sort::Distinct};
 use crate::error::Result;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::indexing::{deliver, take};
 
-pub const OPS: &[Op] = &[Op::new(
-    "unique",
-    "The distinct values in order of first appearance, and each element's index among them.",
-    &Unique,
-)
-.inputs(&[Operand::new("x", DTypes::VALUES).decides_shapes()])
-.outputs(&[Operand::new("values", DTypes::VALUES).like_first(), Operand::new("indices", DTypes::INDICES)])
-.overlap_safe()];
+const INPUTS: &[Operand] = &[Operand::new("x", DTypes::VALUES).decides_shapes()];
+const VALUES: Operand = Operand::new("values", DTypes::VALUES).like_first();
+const INDICES: Operand = Operand::new("indices", DTypes::INDICES);
 
-struct Unique;
+pub const OPS: &[Op] = &[
+    Op::new(
+        "unique",
+        "The distinct values in order of first appearance, and each element's index among them.",
+        &Unique { counts: false },
+    )
+    .inputs(INPUTS)
+    .outputs(&[VALUES, INDICES])
+    .overlap_safe(),
+    Op::new("unique_with_counts", "As unique, and how often each value appears.", &Unique { counts: true })
+        .inputs(INPUTS)
+        .outputs(&[VALUES, INDICES, Operand::new("counts", DTypes::INDICES)])
+        .overlap_safe(),
+];
 
-/// Counting the values is all the work, so the plan keeps the answer.
-struct Plan {
-    /// The bits of the distinct values, as `wide`.
-    values: Vec<u64>,
-    wide: DType,
-    indices: Vec<u64>,
-}
-
-/// The same for all NaNs, and for both zeros.
-fn float_key(bits: u64) -> u64 {
-    let value = f64::from_bits(bits);
-    (if value.is_nan() { f64::NAN } else { value + 0.0 }).to_bits()
+struct Unique {
+    counts: bool,
 }
 
 impl Operator for Unique {
-    type Plan = Plan;
+    /// Counting the values is all the work, so the plan keeps the answer.
+    type Plan = Distinct;
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Distinct> {
         let x = request.values(0)?;
-        let (wide, mut elements) = match x.dtype.is_float() {
-            true => (DType::F64, engine::to_vec::<f64>(x)?.into_iter().map(f64::to_bits).collect()),
-            false => (DType::U64, engine::to_vec::<u64>(x)?),
-        };
-        let (mut seen, mut values) = (foldhash::HashMap::default(), try_vec(x.len())?);
-        for element in &mut elements {
-            seen.try_reserve(1).map_err(|_| error!("cannot allocate a table of {} distinct values", values.len()))?;
-            *element =
-                *seen.entry(if wide == DType::F64 { float_key(*element) } else { *element }).or_insert_with(|| {
-                    values.push(*element);
-                    values.len() as u64 - 1
-                });
-        }
-        outputs.extend([Output::vector(x.dtype, values.len()), Output::vector(DType::I64, x.len())]);
-        Ok(Plan { values, wide, indices: elements })
+        let distinct = Distinct::of(x)?;
+        outputs.extend([Output::vector(x.dtype, distinct.firsts.len()), Output::vector(DType::I64, x.len())]);
+        outputs.extend(self.counts.then(|| Output::vector(DType::I64, distinct.firsts.len())));
+        Ok(distinct)
     }
 
-    fn run(&self, plan: &Plan, call: &Call) -> Result {
-        engine::copy(&View::of_slice(&plan.values).reinterpret(plan.wide), &call.outputs[0])?;
-        engine::copy(&View::of_slice(&plan.indices), &call.outputs[1])
+    fn run(&self, Distinct { firsts, numbers }: &Distinct, call: &Call) -> Result {
+        take(&call.inputs[0], firsts, &call.outputs[0])?;
+        deliver(numbers, &call.outputs[1])?;
+        if !self.counts {
+            return Ok(());
+        }
+        let mut counts = engine::filled(0i64, firsts.len())?;
+        numbers.iter().for_each(|&number| counts[number as usize] += 1);
+        deliver(&counts, &call.outputs[2])
     }
 }
