@@ -1,10 +1,14 @@
-"""Softmax."""
+"""Softmax, its logarithm and their gradients."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from .dtypes import FLOAT16, FLOAT32, FLOAT64, FLOATS, INT32, computed_in, widen
 from .expected import summation_ulps, within
-from .model import BadCall, Case, Record, ones, op
+from .model import BadCall, Case, Gradient, Record, ones, op
+from .real import Real, real, smooth
 from .values import Domain, draw, edge_rows
 
 
@@ -54,4 +58,79 @@ class Softmax(Record):
         yield BadCall("integer output", op("softmax"), [x], [integers], ["int32"])
 
 
-RECORDS = [Softmax()]
+def log_chances(x, axis):
+    """The logarithm of softmax, and the size of its terms."""
+    shifted = x - x.max(axis, keepdims=True, initial=-np.inf)
+    log_sum = np.log(np.exp(shifted).sum(axis, keepdims=True))
+    return shifted - log_sum, 1 + log_sum - shifted
+
+
+def chances(x, axis):
+    """Softmax, and the scale of its error: the exponential turns the rounding of its argument into a relative one."""
+    logarithm, size = log_chances(x, axis)
+    return np.exp(logarithm), np.exp(logarithm) * np.where(np.isinf(size), 1, size)
+
+
+def softmax_gradient(x, dz, axis):
+    p, scale = chances(x, axis)
+    mean, terms = ((a * b).sum(axis, keepdims=True) for a, b in ((p, dz), (scale, abs(dz))))
+    return p * (dz - mean), scale * abs(dz) + (p + scale) * terms
+
+
+def log_softmax_gradient(x, dz, axis):
+    p, scale = chances(x, axis)
+    return dz - p * dz.sum(axis, keepdims=True), abs(dz) + scale * abs(dz).sum(axis, keepdims=True)
+
+
+@dataclass(frozen=True)
+class AlongLines(Real):
+    name: str
+    formula: Callable
+    inputs = 1
+
+    def case(self, rng, x, axis=None):
+        def formula(*arrays):
+            pair = self.formula(*map(np.atleast_1d, arrays), -1 if axis is None else axis)
+            return [tuple(each.reshape(x.shape) for each in pair)]
+
+        data = [x, *(draw(rng, x.shape, x.dtype) for _ in range(1, self.inputs))]
+        return real(op(self.name, i=() if axis is None else [axis]), data, formula, 8)
+
+    def cases(self, rng, dtype, shape):
+        return [self.case(rng, draw(rng, shape, dtype), axis) for axis in (None, *range(len(shape) - 1))]
+
+    def edge_cases(self, rng, dtype):
+        rows = edge_rows(rng, dtype, extremes=False)
+        return self.case(rng, rows), self.case(rng, rows.T.copy(), 0)
+
+    def hard_cases(self, rng):
+        for dtype in (FLOAT32, FLOAT64):
+            for length in (1, 3, 16, 31, 32, 33, 100, 1024, 1025):
+                yield from (self.case(rng, draw(rng, (19, length), dtype), axis) for axis in (0, 1))
+            yield self.case(rng, draw(rng, (19, 131), dtype, Domain(9900, 10100)))
+        yield self.case(rng, draw(rng, (2, 300_007), FLOAT32))
+        yield self.case(rng, draw(rng, (300_007, 2), FLOAT32), 0)
+
+    def bad_calls(self):
+        x = ones(3, 5)
+        yield BadCall("axis out of range", op(self.name, i=[7]), [x] * self.inputs, [x], [7])
+
+
+class GradientAlongLines(AlongLines):
+    inputs = 2
+
+    def gradients(self, rng):
+        for axis in (0, -1):
+            yield Gradient(op(self.name.removesuffix("_bp"), i=[axis]), op(self.name, i=[axis]), [smooth(rng, 3, 4)])
+
+    def bad_calls(self):
+        yield from super().bad_calls()
+        yield BadCall("dz's shape differs", op(self.name), [ones(3, 5), ones(3, 7)], [ones(3, 5)], [7])
+
+
+RECORDS = [
+    Softmax(),
+    AlongLines("log_softmax", log_chances),
+    GradientAlongLines("softmax_bp", softmax_gradient),
+    GradientAlongLines("log_softmax_bp", log_softmax_gradient),
+]

@@ -9,10 +9,11 @@ use crate::kernels::fold::Positions;
 use crate::kernels::{Cost, LANES, Strided, Tile};
 use smallvec::SmallVec;
 
-// The operands of the nests: two inputs, the output, and the position within the reduction.
-const OUTPUT: usize = 2;
-const POSITION: usize = 3;
-const OPERANDS: usize = 4;
+// The operands of the nests: the inputs, the output, and the position within the reduction.
+pub const INPUTS: usize = 3;
+const OUTPUT: usize = INPUTS;
+const POSITION: usize = INPUTS + 1;
+const OPERANDS: usize = INPUTS + 2;
 
 /// Elements in a staged leaf, and the longest row for a fold that reads it twice.
 const LEAF: usize = 4096;
@@ -25,7 +26,7 @@ const STATE_BYTES: usize = 16 << 10;
 
 pub struct Geometry<'a> {
     pub reduction: &'a Reduction,
-    pub inputs: SmallVec<[(*mut u8, Port); 2]>,
+    pub inputs: SmallVec<[(*mut u8, Port); INPUTS]>,
     pub output: (*mut u8, Port),
     /// Whether a leaf has a row for each output, rather than a column.
     pub along: bool,
@@ -48,7 +49,7 @@ pub struct Group {
 }
 
 pub struct Leaf {
-    pub inputs: [Strided; 2],
+    pub inputs: [Strided; INPUTS],
     pub tile: Tile,
     pub positions: Positions,
 }
@@ -56,8 +57,9 @@ pub struct Leaf {
 impl<'a> Geometry<'a> {
     #[inline]
     pub fn new(reduction: &'a Reduction, views: &[&View], axes: Axes, output: &ViewMut) -> Self {
-        let (fold, operands) = (&reduction.fold, [views[0], views[views.len() - 1], output.as_input()]);
-        let spacing = |axis: &Axis<OPERANDS>| axis.spacing(0).min(axis.spacing(1));
+        let last = views.len() - 1;
+        let (fold, operands) = (&reduction.fold, [views[0], views[last.min(1)], views[last], output.as_input()]);
+        let spacing = |axis: &Axis<OPERANDS>| axis.spacing(0).min(axis.spacing(1)).min(axis.spacing(2));
         let mut position_stride = isize::from(fold.positional);
         let reduced_axes = axes.iter().rev().map(|axis| {
             let mut axis = Axis::of(&operands, axis);
@@ -77,7 +79,7 @@ impl<'a> Geometry<'a> {
 
         let dtype = reduction.terms.as_ref().map_or(fold.input, |(terms, _)| terms.input);
         let packs = reduction.terms.is_some() && cols.len < LONG_ROW;
-        let inputs: SmallVec<[_; 2]> =
+        let inputs: SmallVec<[_; INPUTS]> =
             views.iter().map(|view| (view.data(), Port::input(view.dtype, dtype).packing(packs))).collect();
         let direct = reduction.terms.is_none()
             && inputs[0].1.is_direct(place(inputs[0].0, 0, &Axis::UNIT, cols), Tile::row(cols.len));
@@ -170,7 +172,7 @@ impl<'a> Geometry<'a> {
         };
         let tile = Tile { rows: group.outputs, cols: len };
         Leaf {
-            inputs: [input(0), input(1)],
+            inputs: [input(0), input(1), input(2)],
             tile: if self.along { tile } else { tile.transposed() },
             positions: Positions { first: offset(POSITION) as i64, step: self.reduced.strides[POSITION] as i64 },
         }

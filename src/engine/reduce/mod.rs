@@ -19,7 +19,7 @@ use tree::Tree;
 /// `finish(fold(terms(inputs)))`.
 #[derive(Clone, Copy)]
 pub struct Reduction {
-    /// Maps one or two inputs to what is folded. Several results are folded separately.
+    /// Maps up to three inputs to what is folded. Several results are folded separately.
     pub terms: Option<(Kernel, Params)>,
     pub fold: Fold,
     /// Maps the planes of the final states to the result. Without it, the result is the first plane.
@@ -41,6 +41,7 @@ pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, output: &View
     let (dims, Reduction { terms, fold, finish }) = (inputs[0].dims(), reduction);
     assert!(
         !inputs[0].is_empty()
+            && inputs.len() <= geometry::INPUTS
             && inputs.iter().all(|input| input.has_dims(dims))
             && output.has_dims(&axes.collapse(dims))
     );

@@ -1,19 +1,19 @@
 //! One thread's walk over a group's leaves, with a stack of states.
 
-use super::geometry::{Geometry, Group};
+use super::geometry::{Geometry, Group, INPUTS};
 use crate::engine::port::{Blocks, Stage, dense};
 use crate::error::Result;
 use crate::kernels::fold::Job;
 use crate::kernels::{MAX_INPUTS, MAX_OUTPUTS, Params, Rows, Tile};
 use std::ops::Range;
 
-/// After the spare block: two for inputs, and then one for each term.
-const FIRST_TERM_BLOCK: usize = 3;
+/// After the spare block: one for each input, and then one for each term.
+const FIRST_TERM_BLOCK: usize = 1 + INPUTS;
 
 pub struct Tree<'a> {
     geometry: &'a Geometry<'a>,
     blocks: Blocks,
-    stages: [Stage; 2],
+    stages: [Stage; INPUTS],
     stack: *mut u8,
 }
 
@@ -25,7 +25,7 @@ impl<'a> Tree<'a> {
         let blocks = Blocks::new(count, geometry.block_bytes, depth * geometry.state_bytes())?;
         Ok(Self {
             geometry,
-            stages: [Stage::new(&blocks, 0), Stage::new(&blocks, 1)],
+            stages: std::array::from_fn(|input| Stage::new(&blocks, input)),
             stack: blocks.get(count),
             blocks,
         })

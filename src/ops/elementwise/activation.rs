@@ -7,8 +7,8 @@ use crate::array::Float;
 use crate::kernels::Lane;
 use crate::simd::Isa;
 
-const SELU_SCALE: f64 = 1.0507009873554805;
-const SELU_ALPHA: f64 = 1.6732632423543772;
+pub const SELU_SCALE: f64 = 1.0507009873554805;
+pub const SELU_ALPHA: f64 = 1.6732632423543772;
 const GELU_SLOPE: f64 = 1.702;
 /// `(1 + tanh u)/2 = sigmoid(2u)`, so these are twice the usual coefficients of `x` and `x³`.
 const GELU_LINEAR: f64 = 1.5957691216057308;
@@ -17,41 +17,38 @@ const RATIONAL_SCALE: f64 = 1.7159;
 const RATIONAL_QUARTIC: f64 = 1.41645;
 
 formulas! {
-    RELU: numbers = |x, floor| select(x < floor, floor, x);
-    RELU6: numbers = |x, floor| select(x < floor, floor, x).at_most(6.0);
+    pub RELU: numbers = |x, floor| select(x < floor, floor, x);
+    pub RELU6: numbers = |x, floor| select(x < floor, floor, x).at_most(6.0);
     STEP: numbers = |x, threshold| (x > threshold).into();
-    LEAKY_RELU: numbers = |x, slope| select(x < 0.0, slope * x, x);
+    pub LEAKY_RELU: numbers = |x, slope| select(x < 0.0, slope * x, x);
     LEAKY_RELU_DERIVATIVE: numbers = |x, slope| select(x >= 0.0, 1.0, slope);
-    ELU: reals, Polynomial = |x, alpha| select(x >= 0.0, x, alpha * x.exp_m1());
+    pub ELU: reals, Polynomial = |x, alpha| select(x >= 0.0, x, alpha * x.exp_m1());
     ELU_DERIVATIVE: reals, Polynomial = |x, alpha| select(x >= 0.0, 1.0, alpha * x.exp());
-    SELU: reals, Polynomial = |x| select(x > 0.0, x * SELU_SCALE, x.exp_m1() * (SELU_SCALE * SELU_ALPHA));
+    pub SELU: reals, Polynomial = |x| select(x > 0.0, x * SELU_SCALE, x.exp_m1() * (SELU_SCALE * SELU_ALPHA));
     SELU_DERIVATIVE: reals, Polynomial = |x| select(x > 0.0, SELU_SCALE, x.exp() * (SELU_SCALE * SELU_ALPHA));
 
     SIGMOID: reals, Polynomial = |x| x.sigmoid();
     SIGMOID_DERIVATIVE: reals, Polynomial = |x| sigmoid_slope(x);
-    HARD_SIGMOID: reals = |x| x.mul_add(0.2, 0.5).at_least(0.0).at_most(1.0);
+    pub HARD_SIGMOID: reals = |x| x.mul_add(0.2, 0.5).at_least(0.0).at_most(1.0);
     HARD_SIGMOID_DERIVATIVE: reals = |x| select(x.abs() > 2.5, 0.0, 0.2);
     LOG_SIGMOID: reals, Polynomial = |x| -(-x).softplus();
     LOG_SIGMOID_DERIVATIVE: reals, Polynomial = |x| (-x).sigmoid();
-    SOFTPLUS: reals, Polynomial = |x| x.softplus();
-    SOFTSIGN: reals, Polynomial = |x| x / (x.abs() + 1.0);
+    pub SOFTPLUS: reals, Polynomial = |x| x.softplus();
+    pub SOFTSIGN: reals, Polynomial = |x| x / (x.abs() + 1.0);
     SOFTSIGN_DERIVATIVE: reals, Polynomial = |x| (1.0 / (x.abs() + 1.0)).square();
 
     TANH: reals, Polynomial = |x| x.tanh();
     TANH_DERIVATIVE: reals, Polynomial = |x| sigmoid_slope(x + x) * 4.0;
     SCALED_TANH: reals, Polynomial = |x; height, slope| height * (slope * x).tanh();
-    HARD_TANH: reals = |x| x.at_least(-1.0).at_most(1.0);
+    pub HARD_TANH: reals = |x| x.at_least(-1.0).at_most(1.0);
     HARD_TANH_DERIVATIVE: reals = |x| (x.abs() <= 1.0).into();
-    RECTIFIED_TANH: reals, Polynomial = |x| x.tanh().at_least(0.0);
+    pub RECTIFIED_TANH: reals, Polynomial = |x| x.tanh().at_least(0.0);
     RECTIFIED_TANH_DERIVATIVE: reals, Polynomial = |x| select(x > 0.0, sigmoid_slope(x + x) * 4.0, 0.0);
-    RATIONAL_TANH: doubles, Polynomial = |x| {
+    pub RATIONAL_TANH: doubles, Polynomial = |x| {
         let (_, excess) = rational_terms(x);
         (excess / (excess + 1.0) * RATIONAL_SCALE).copysign(x)
     };
-    RATIONAL_TANH_DERIVATIVE: doubles, Polynomial = |x| {
-        let (size, excess) = rational_terms(x);
-        (size * (size.square() * (4.0 * RATIONAL_QUARTIC) + 2.0) + 1.0) / (excess + 1.0).square() * (RATIONAL_SCALE * 2.0 / 3.0)
-    };
+    RATIONAL_TANH_DERIVATIVE: doubles, Polynomial = |x| rational_slope(x);
 
     SWISH: reals, Polynomial = |x| x * x.sigmoid();
     SWISH_DERIVATIVE: doubles, Polynomial = |x| gated_slope(x, x);
@@ -69,7 +66,7 @@ formulas! {
 
 /// `s·(1 - s)` for `s = sigmoid(x)`, without the subtraction.
 #[inline(always)]
-fn sigmoid_slope<F: Float, I: Isa>(x: Lane<F, I>) -> Lane<F, I> {
+pub fn sigmoid_slope<F: Float, I: Isa>(x: Lane<F, I>) -> Lane<F, I> {
     let decay = (-x.abs()).exp();
     decay / decay.mul_add(decay + 2.0, 1.0)
 }
@@ -94,6 +91,13 @@ fn mish_gate<F: Float, I: Isa>(x: Lane<F, I>) -> (Lane<F, I>, Lane<F, I>) {
 fn rational_terms<F: Float, I: Isa>(x: Lane<F, I>) -> (Lane<F, I>, Lane<F, I>) {
     let size = (x.abs() * (2.0 / 3.0)).at_most(1e70);
     (size, size + size.square() * size.square().mul_add(RATIONAL_QUARTIC, 1.0))
+}
+
+#[inline(always)]
+pub fn rational_slope<F: Float, I: Isa>(x: Lane<F, I>) -> Lane<F, I> {
+    let (size, excess) = rational_terms(x);
+    (size * (size.square() * (4.0 * RATIONAL_QUARTIC) + 2.0) + 1.0) / (excess + 1.0).square()
+        * (RATIONAL_SCALE * 2.0 / 3.0)
 }
 
 pub const OPS: &[Op] = &[

@@ -6,22 +6,25 @@ formulas! {
     pub ADD: commonest = |x, y| x + y;
     SUBTRACT: commonest = |x, y| x - y;
     REVERSE_SUBTRACT: numbers = |x, y| y - x;
-    MULTIPLY: commonest = |x, y| x * y;
+    pub MULTIPLY: commonest = |x, y| x * y;
+    /// Unlike `MULTIPLY`, leaves the product of half types unrounded for a sum.
+    pub REAL_PRODUCT: reals = |x, y| x * y;
     pub SQUARED_DIFFERENCE: numbers = |x, y| (x - y).square();
-    AXPY: numbers = |x, y; alpha| alpha.mul_add(x, y);
+    pub AXPY: numbers = |x, y; alpha| alpha.mul_add(x, y);
+    pub SCALE: reals = |x; factor| x * factor;
     AFFINE: reals = |x; slope, intercept| x.mul_add(slope, intercept);
-    MAXIMUM: numbers = |x, y| x.max(y);
+    pub MAXIMUM: numbers = |x, y| x.max(y);
     MINIMUM: numbers = |x, y| x.min(y);
     SMOOTH_LABELS: reals = |x, y| x * (1.0 - y) + 0.5 * y;
 
     pub ABS: numbers = |x| x.abs();
-    NEGATE: numbers = |x| -x;
+    pub NEGATE: numbers = |x| -x;
     SIGN: numbers = |x| select(x > 0.0, 1.0, select(x < 0.0, -1.0, x.abs()));
     ONE: numbers = |_x| 1.0.into();
     ONE_MINUS: numbers = |x| 1.0 - x;
     TIMES_ONE_MINUS: numbers = |x| x * (1.0 - x);
     pub SQUARE: numbers = |x| x * x;
-    CUBE: numbers = |x| x * x * x;
+    pub CUBE: numbers = |x| x * x * x;
     CUBE_DERIVATIVE: reals = |x| 3.0 * x * x;
 
     FLOOR: numbers = |x| x.floor();

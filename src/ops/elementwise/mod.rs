@@ -8,6 +8,8 @@ pub mod comparison;
 pub mod conversion;
 pub mod division;
 pub mod exponential;
+pub mod gradient;
+pub mod operands;
 pub mod selection;
 pub mod special;
 pub mod trigonometry;
@@ -26,6 +28,7 @@ pub const OPS: &[&[Op]] = &[
     conversion::OPS,
     division::OPS,
     exponential::OPS,
+    gradient::OPS,
     selection::OPS,
     special::OPS,
     trigonometry::OPS,
@@ -52,14 +55,14 @@ mod prelude {
 }
 
 /// One input, and a result of its shape.
-enum Unary {
+pub(super) enum Unary {
     Same(Formula),
     /// Integers compute as floats.
     Real(Formula),
 }
 
 impl Unary {
-    const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
+    pub(super) const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let outputs: &[Operand] = match self {
             Self::Same(_) => const { &[Operand::new("z", DTypes::VALUES)] },
             Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },

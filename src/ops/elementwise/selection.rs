@@ -1,7 +1,8 @@
 //! Ops that pick one of their operands, or clip.
 
+use super::operands::check_alike;
 use super::prelude::*;
-use crate::array::DTypes;
+use crate::array::{Array, DType, DTypes, Dims, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Params;
@@ -11,6 +12,7 @@ use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Out
 const CUTOFF: f64 = 3.79297773665;
 
 formulas! {
+    CHOOSE: bits = |condition, x, y| select(condition != 0.0, x, y);
     LARGER_MAGNITUDE: numbers = |x, y| select((x.abs() > y.abs()) | x.is_nan(), x, y);
     SMALLER_MAGNITUDE: numbers = |x, y| select((x.abs() < y.abs()) | x.is_nan(), x, y);
     REPLACE_NAN: numbers = |x, y| select(x.is_nan(), y, x);
@@ -32,7 +34,12 @@ formulas! {
 const MIN: Argument = Argument::float("min", &[Source::Float(0), Source::Input(1)]);
 const MAX: Argument = Argument::float("max", &[Source::Float(1), Source::Input(2)]);
 
-pub const OPS: &[Op] = &[Op::new("clipbyvalue", "x, raised to min and lowered to max. NaN stays.", &Clip)
+pub const OPS: &[Op] = &[
+    Op::new("select", "x where the condition holds, and y elsewhere. The condition has their shape, or an element for each position along their first axis, or one element.", &Select)
+    .inputs(&[Operand::new("condition", DTypes::BOOL), Operand::new("x", DTypes::VALUES), Operand::new("y", DTypes::VALUES)])
+    .outputs(&[Operand::new("z", DTypes::VALUES)])
+    .overlap_safe(),
+    Op::new("clipbyvalue", "x, raised to min and lowered to max. NaN stays.", &Clip)
     .synonyms(&["ClipByValue"])
     .inputs(&[
         Operand::new("x", DTypes::NUMBERS),
@@ -57,6 +64,48 @@ pub const LEGACY: &[Row] = &[
     Row::map("StabilizeFP16", STABILIZE_HALF, &[(TransformStrict, 20)]),
     Row::map("SetRange", SET_RANGE, &[(TransformStrict, 25)]),
 ];
+
+/// Writes `x` where `condition` is not zero, and `y` elsewhere. The three broadcast to `z`, and any may overlap it.
+pub fn choose(condition: &View, x: &View, y: &View, z: &ViewMut) -> Result {
+    let converted = |view: &View, dtype: DType| {
+        (view.dtype != dtype).then(|| engine::duplicate(view, dtype, view.order())).transpose()
+    };
+    let copies = [converted(condition, DType::Bool)?, converted(x, z.dtype)?, converted(y, z.dtype)?];
+    let given = [condition.clone(), x.clone(), y.clone()];
+    let [condition, x, y] = [0, 1, 2].map(|at| copies[at].as_ref().map_or_else(|| given[at].clone(), Array::view));
+    let kernel = (CHOOSE.kernel)(z.dtype);
+    let (x, y) = (x.reinterpret(kernel.input), y.reinterpret(kernel.input));
+    engine::map(&kernel, &Params::NONE, &[&condition, &x, &y], &[&z.reinterpret(kernel.output)])
+}
+
+struct Select;
+
+impl Operator for Select {
+    /// The shape in which the condition broadcasts against x.
+    type Plan = Dims;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Dims> {
+        let (condition, x) = (request.input(0), request.input(1));
+        check_alike(("y", request.input(2)), ("x", x))?;
+        outputs.push(Output::like(x, x.dtype));
+        if condition.has_dims(x.dims()) {
+            return Ok(x.dims().into());
+        }
+        let rows = if condition.len() == 1 { 1 } else { x.dims().first().copied().unwrap_or(1) };
+        ensure!(
+            condition.len() == rows,
+            "the condition has shape {:?}; it must be {:?}, as x's is, or have {rows} elements or one",
+            condition.dims(),
+            x.dims()
+        );
+        Ok((0..x.rank()).map(|axis| if axis == 0 { rows } else { 1 }).collect())
+    }
+
+    fn run(&self, dims: &Dims, call: &Call) -> Result {
+        let [condition, x, y] = [0, 1, 2].map(|input| &call.inputs[input]);
+        engine::read_as(condition, dims, |condition| choose(condition, x, y, &call.outputs[0]))
+    }
+}
 
 struct Clip;
 

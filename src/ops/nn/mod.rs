@@ -1,7 +1,20 @@
 //! Layers of neural networks.
 
+mod activation;
+mod dense;
+mod identity;
 mod loss;
 mod quantisation;
+mod rectifiers;
 mod softmax;
 
-pub const OPS: &[&[super::custom::Op]] = &[loss::OPS, quantisation::OPS, softmax::OPS];
+pub const OPS: &[&[super::custom::Op]] = &[
+    activation::OPS,
+    dense::OPS,
+    identity::OPS,
+    loss::l2::OPS,
+    loss::cross_entropy::OPS,
+    quantisation::OPS,
+    rectifiers::OPS,
+    softmax::OPS,
+];

@@ -1,17 +1,14 @@
 //! Six reductions, chosen by an argument: along one axis, or down to a target shape, with their gradients.
 
+use super::gradient::Slope;
 use super::prelude::*;
 use super::statistics::MEAN;
-use super::totals::{MAX, MIN, PER_ELEMENT, PRODUCT, SUM};
-use super::truth::COUNT;
-use crate::array::{ArrayType, Axes, DType, DTypes, Dims, Scalar, View, ViewMut, resolve_axis};
+use super::totals::{MAX, MIN, PRODUCT, SUM};
+use crate::array::{ArrayType, Axes, DType, DTypes, Dims, resolve_axis};
 use crate::engine;
 use crate::error::Result;
-use crate::kernels::formula::Formula;
-use crate::kernels::{Params, select};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::SQUARE;
-use crate::ops::elementwise::comparison::IS_ZERO;
 
 const MODE: Argument = Argument::int("mode", &[Source::Int(0)]).or(0.0);
 const PRECISION: Argument = Argument::int("precision", &[Source::Int(1)]).or(0.0);
@@ -66,19 +63,6 @@ pub const OPS: &[Op] = &[
     .listed(Listing::ANY_INTS),
 ];
 
-formulas! {
-    TWICE_PRODUCT: reals = |x, dz| 2.0 * x * dz;
-    /// A NaN is the extreme of any elements that it is among.
-    ATTAINS: reals = |x, extreme| ((x == extreme) | x.is_nan()).into();
-    SHARE_IF_ATTAINS: reals = |x, dz, extreme, ties| select((x == extreme) | x.is_nan(), dz / ties, 0.0);
-    ONE_IF_ZERO: doubles = |x| select(x == 0.0, 1.0, x);
-    /// `product` is that of the elements that are not zero, so that dividing by one of them is safe.
-    TIMES_THE_OTHERS: doubles = |x, dz, product, zeros| {
-        let zeros_elsewhere = select(x == 0.0, zeros - 1.0, zeros);
-        dz * select(zeros_elsewhere > 0.0, 0.0, select(x == 0.0, product, product / x))
-    };
-}
-
 #[derive(Clone, Copy)]
 enum Mode {
     Sum,
@@ -100,6 +84,17 @@ impl Mode {
             Self::Min => MIN,
             Self::Max => MAX,
             Self::Mean => MEAN,
+        }
+    }
+
+    fn slope(self) -> Slope {
+        match self {
+            Self::Sum => Slope::Sum,
+            Self::SumOfSquares => Slope::SumOfSquares,
+            Self::Product => Slope::Product,
+            Self::Min => Slope::SharedByTies(&MIN),
+            Self::Max => Slope::SharedByTies(&MAX),
+            Self::Mean => Slope::Mean,
         }
     }
 }
@@ -191,28 +186,7 @@ impl Operator for Backward {
     }
 
     fn run(&self, &Plan { mode, axes }: &Plan, call: &Call) -> Result {
-        let (x, dx) = (&call.inputs[0], &call.outputs[0]);
-        let dz = &call.inputs[1].with_unit_axes(&axes.collapse(x.dims()));
-        let dtype = x.dtype.promote(dz.dtype).promote(DType::F32);
-        let apply = |formula: Formula, inputs: &[&View], dx: &ViewMut| {
-            let kernel = (formula.kernel)(dtype);
-            engine::map(&kernel, &Params::new(&kernel, [Scalar::Unsigned(axes.len_in(x.dims()) as u64)]), inputs, &[dx])
-        };
-        match mode {
-            Mode::Sum => engine::copy(dz, dx),
-            Mode::Mean => apply(PER_ELEMENT, &[dz], dx),
-            Mode::SumOfSquares => apply(TWICE_PRODUCT, &[x, dz], dx),
-            Mode::Product => {
-                // The whole product must be finite and must not underflow, so it is taken in float64.
-                let product = PRODUCT.of(ONE_IF_ZERO).to_array(&[x], axes, DType::F64)?;
-                let zeros = COUNT.of(IS_ZERO).to_array(&[x], axes, DType::F64)?;
-                apply(TIMES_THE_OTHERS, &[x, dz, &product.view(), &zeros.view()], dx)
-            }
-            Mode::Min | Mode::Max => {
-                let extremes = mode.reducer().to_array(&[x], axes, dtype)?;
-                let ties = SUM.of(ATTAINS).to_array(&[x, &extremes.view().broadcast(x.dims())?], axes, dtype)?;
-                apply(SHARE_IF_ATTAINS, &[x, dz, &extremes.view(), &ties.view()], dx)
-            }
-        }
+        let x = &call.inputs[0];
+        mode.slope().spread(x, &call.inputs[1].with_unit_axes(&axes.collapse(x.dims())), axes, &call.outputs[0])
     }
 }

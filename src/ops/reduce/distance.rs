@@ -3,10 +3,9 @@
 use super::prelude::*;
 use super::totals::{PER_ELEMENT, ROOT};
 use crate::kernels::select;
-use crate::ops::elementwise::arithmetic::SQUARED_DIFFERENCE;
+use crate::ops::elementwise::arithmetic::{REAL_PRODUCT, SQUARED_DIFFERENCE};
 
 formulas! {
-    PRODUCT: reals = |x, y| x * y;
     DISTANCE: reals = |x, y| x.distance(y);
     DIFFERS: numbers -> f64 = |x, y| (x != y).into();
     NOT_CLOSE: numbers -> f64 = |x, y; tolerance| {
@@ -33,7 +32,7 @@ pub const LEGACY: &[Row] = &[
     Row::reduce("ManhattanDistance", &SUM.of(DISTANCE), &[(Reduce3, 0)]),
     Row::reduce("EuclideanDistance", &SUM.of(SQUARED_DIFFERENCE).then(ROOT), &[(Reduce3, 1)]),
     Row::reduce("CosineSimilarity", &RATIO.of(PRODUCTS).then(COSINE), &[(Reduce3, 2)]),
-    Row::reduce("Dot", &SUM.of(PRODUCT), &[(Reduce3, 3)]),
+    Row::reduce("Dot", &SUM.of(REAL_PRODUCT), &[(Reduce3, 3)]),
     Row::reduce("EqualsWithEps", &COUNT.of(NOT_CLOSE), &[(Reduce3, 4)]).reading(&[2]).or_zeros(),
     Row::reduce("CosineDistance", &RATIO.of(PRODUCTS).then(ONE_LESS_COSINE), &[(Reduce3, 5)]),
     Row::reduce("JaccardDistance", &RATIO.of(BOUNDS).then(ONE_LESS_RATIO), &[(Reduce3, 6)]),

@@ -2,16 +2,19 @@
 
 mod by_mode;
 mod distance;
-mod operator;
+pub mod gradient;
+mod norm;
+pub mod operator;
 pub mod position;
 mod reducer;
-mod statistics;
+pub mod statistics;
 pub mod totals;
 pub mod truth;
 
 pub(super) use reducer::Reducer;
 
-pub const OPS: &[&[super::custom::Op]] = &[by_mode::OPS, position::OPS, statistics::OPS, totals::OPS];
+pub const OPS: &[&[super::custom::Op]] =
+    &[by_mode::OPS, gradient::OPS, norm::OPS, position::OPS, statistics::OPS, totals::OPS];
 pub const LEGACY: &[&[super::legacy::Row]] =
     &[distance::LEGACY, position::LEGACY, statistics::LEGACY, totals::LEGACY, truth::LEGACY];
 

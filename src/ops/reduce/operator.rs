@@ -1,16 +1,16 @@
 //! A reducer as a custom op.
 
 use super::reducer::{Kind, Reducer};
-use crate::array::{Axes, DType, DTypes, Order, Scalar};
+use crate::array::{Axes, DType, DTypes, Dims, Order, Scalar};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 
-const AXES: Argument = Argument::ints("axes", &[Source::Input(1), Source::Int(0)]);
-const KEEP_DIMS: Argument = Argument::flag("keep_dims", &[Source::Bool(0), Source::Float(0)]);
-const BIAS_CORRECTED: Argument = Argument::flag("bias_corrected", &[Source::Bool(1), Source::Float(1)]);
+pub const AXES: Argument = Argument::ints("axes", &[Source::Input(1), Source::Int(0)]);
+pub const KEEP_DIMS: Argument = Argument::flag("keep_dims", &[Source::Bool(0), Source::Float(0)]);
+pub(super) const BIAS_CORRECTED: Argument = Argument::flag("bias_corrected", &[Source::Bool(1), Source::Float(1)]);
 const INDEX_DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(DType::I64.code() as f64);
 
-const INPUTS: &[Operand] =
+pub const INPUTS: &[Operand] =
     &[Operand::new("x", DTypes::VALUES), Operand::new("axes", DTypes::NUMBERS).optional().decides_shapes()];
 
 impl Reducer {
@@ -34,6 +34,17 @@ impl Reducer {
     }
 }
 
+/// The listed axes of the first input, or all of them if none is listed.
+#[inline]
+pub fn axes_of(request: &Request, list: &Argument) -> Result<Axes> {
+    Axes::parse(request.axis_list(list)?, request.input(0).rank())
+}
+
+#[inline]
+pub fn reduced_dims(dims: &[usize], axes: Axes, keep_dims: bool) -> Dims {
+    if keep_dims { axes.collapse(dims) } else { axes.others(dims.len()).select(dims) }
+}
+
 pub struct Plan {
     axes: Axes,
     correction: Scalar,
@@ -44,9 +55,8 @@ impl Operator for Reducer {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
         let x = request.input(0);
-        let axes = Axes::parse(request.axis_list(&AXES)?, x.rank())?;
-        let dims =
-            if request.flag(&KEEP_DIMS)? { axes.collapse(x.dims()) } else { axes.others(x.rank()).select(x.dims()) };
+        let axes = axes_of(request, &AXES)?;
+        let dims = reduced_dims(x.dims(), axes, request.flag(&KEEP_DIMS)?);
         outputs.push(match self.kind {
             Kind::Same | Kind::Tally => Output::new(x.dtype, dims, x.order()),
             Kind::Real => Output::new(x.dtype.or_float(), dims, x.order()),

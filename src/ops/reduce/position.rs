@@ -12,7 +12,7 @@ formulas! {
 }
 
 pub const OF_MAX: Reducer = Reducer::position(fold::position_of_max);
-const OF_MIN: Reducer = Reducer::position(fold::position_of_min);
+pub(super) const OF_MIN: Reducer = Reducer::position(fold::position_of_min);
 const OF_MATCH: Reducer = OF_MAX.of(MEETS_CONSTANT).if_empty(Empty::Value(-1.0));
 
 pub const OPS: &[Op] = &[

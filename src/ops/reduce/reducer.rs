@@ -75,7 +75,7 @@ impl Reducer {
         self.terms.map_or(&[], |terms| terms.params)
     }
 
-    /// Reduces one or two inputs of one shape into `z`, which has an element for each result, in c order.
+    /// Reduces up to three inputs of one shape into `z`, which has an element for each result, in c order.
     pub fn run(&self, inputs: &[&View], axes: Axes, params: &[Scalar], z: &ViewMut) -> Result {
         let (x, count) = (inputs[0], axes.len_in(inputs[0].dims()));
         if x.is_empty() {
@@ -85,7 +85,7 @@ impl Reducer {
             || (count - 1) >> (8 * z.dtype.size() - usize::from(z.dtype.is_signed_integer())).min(63) == 0;
         ensure!(positions_fit, "positions run up to {}, which the output's dtype {} cannot hold", count - 1, z.dtype);
 
-        let given = x.dtype.promote(inputs[inputs.len() - 1].dtype);
+        let given = inputs[1..].iter().fold(x.dtype, |dtype, input| dtype.promote(input.dtype));
         let dtype = if matches!(self.kind, Kind::Same | Kind::Real) { given.promote(z.dtype) } else { given };
         let terms = self.terms.map(|terms| (terms.kernel)(dtype));
         // Terms of bools come back as bytes, but are still 0 or 1, and must be counted rather than wrap.
@@ -126,8 +126,19 @@ impl Reducer {
 
     /// Reduces into a new array, which keeps the reduced axes at length 1.
     pub fn to_array(self, inputs: &[&View], axes: Axes, dtype: DType) -> Result<Array> {
+        self.to_array_with(inputs, axes, &[], dtype)
+    }
+
+    pub fn to_array_with(self, inputs: &[&View], axes: Axes, params: &[Scalar], dtype: DType) -> Result<Array> {
         let mut result = Array::zeros(dtype, &axes.collapse(inputs[0].dims()), inputs[0].order())?;
-        self.run(inputs, axes, &[], &result.view_mut())?;
+        self.run(inputs, axes, params, &result.view_mut())?;
         Ok(result)
+    }
+
+    /// Reduces all the elements.
+    pub fn to_number(self, inputs: &[&View]) -> Result<f64> {
+        let mut result = [0.0];
+        self.run(inputs, Axes::all(inputs[0].rank()), &[], &ViewMut::of_mut_slice(&mut result))?;
+        Ok(result[0])
     }
 }

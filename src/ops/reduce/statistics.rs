@@ -16,9 +16,9 @@ formulas! {
     IN_BITS: reals = |nats| nats * LOG2_E;
 }
 
-pub(super) const MEAN: Reducer = Reducer::real(fold::sum).then(PER_ELEMENT).if_empty(Empty::Value(f64::NAN));
-const VARIANCE: Reducer = Reducer::real(fold::moments).then(SPREAD);
-const DEVIATION: Reducer = Reducer::real(fold::moments).then(ROOT_SPREAD);
+pub const MEAN: Reducer = Reducer::real(fold::sum).then(PER_ELEMENT).if_empty(Empty::Value(f64::NAN));
+pub const VARIANCE: Reducer = Reducer::real(fold::moments).then(SPREAD);
+pub const DEVIATION: Reducer = Reducer::real(fold::moments).then(ROOT_SPREAD);
 const ENTROPY: Reducer = Reducer::real(fold::sum).of(INFORMATION);
 
 pub const OPS: &[Op] = &[

@@ -20,10 +20,11 @@ pub const SUM: Reducer = Reducer::same(fold::sum);
 pub const PRODUCT: Reducer = Reducer::same(fold::product).if_empty(Empty::Value(1.0));
 pub const MAX: Reducer = Reducer::same(fold::max).if_empty(Empty::Lowest);
 pub const MIN: Reducer = Reducer::same(fold::min).if_empty(Empty::Value(f64::INFINITY));
-const NORM1: Reducer = Reducer::real(fold::sum).of(ABS);
+pub(super) const NORM1: Reducer = Reducer::real(fold::sum).of(ABS);
 pub const SQUARED_NORM: Reducer = Reducer::real(fold::sum_of_squares);
-const NORM2: Reducer = SQUARED_NORM.then(ROOT);
-const NORM_MAX: Reducer = Reducer::real(fold::max).of(ABS);
+pub const NORM2: Reducer = SQUARED_NORM.then(ROOT);
+pub(super) const NORM_MAX: Reducer = Reducer::real(fold::max).of(ABS);
+pub(super) const NORM_P: Reducer = Reducer::real(fold::sum).of(ABS_POWER).then(ORDER_ROOT);
 pub const LOG_SUM_EXP: Reducer =
     Reducer::real(fold::log_sum_exp).then(LOG_OF_SHIFTED).if_empty(Empty::Value(f64::NEG_INFINITY));
 
@@ -55,7 +56,7 @@ pub const LEGACY: &[Row] = &[
     Row::reduce("Norm2", &NORM2, &[(ReduceFloat, 3)]),
     Row::reduce("NormMax", &NORM_MAX, &[(ReduceFloat, 4)]),
     Row::reduce("NormFrobenius", &NORM2, &[(ReduceFloat, 5)]),
-    Row::reduce("NormP", &Reducer::real(fold::sum).of(ABS_POWER).then(ORDER_ROOT), &[(ReduceFloat, 6)]),
+    Row::reduce("NormP", &NORM_P, &[(ReduceFloat, 6)]),
     Row::reduce("SquaredNorm", &SQUARED_NORM, &[(ReduceFloat, 7)]),
     Row::reduce(
         "ReduceFloatBenchmarkOp",

@@ -1,10 +1,13 @@
 //! Softmax over lines that are in cache: the maximum, the exponentials and their sum, then the scaling.
 
+mod kin;
+
 use super::element::{Unaligned, map_lanes, with_float};
 use super::fold::{max_of, sum_of};
 use super::{LANES, Lane, Rows, Tile};
 use crate::array::{DType, Float};
 use crate::simd::{self, Isa, Routine};
+pub use kin::{gradient_kernel, log_gradient_kernel, log_kernel};
 use std::marker::PhantomData;
 use std::slice;
 
@@ -12,15 +15,18 @@ use std::slice;
 #[derive(Clone, Copy)]
 pub struct LineKernel {
     pub dtype: DType,
+    pub inputs: usize,
     /// The lines are rows.
     pub along: unsafe fn(&Job),
     /// The lines are columns.
     pub across: unsafe fn(&Job),
 }
 
-/// Both operands must be valid for a non-empty `tile`. They may coincide, but not otherwise overlap.
+/// The operands must be valid for a non-empty `tile`. They may coincide, but not otherwise overlap.
 pub struct Job {
     pub input: Rows,
+    /// For a kernel of one input, that input again.
+    pub second: Rows,
     pub output: Rows,
     pub tile: Tile,
 }
@@ -28,6 +34,7 @@ pub struct Job {
 pub fn kernel(dtype: DType) -> LineKernel {
     with_float!(dtype, F => LineKernel {
         dtype: <F as crate::array::Primitive>::DTYPE,
+        inputs: 1,
         along: simd::compile::<Along<F>, Job>(),
         across: simd::compile::<Across<F>, Job>(),
     })
@@ -46,7 +53,7 @@ struct Along<F>(PhantomData<F>);
 
 impl<F: Float> Routine<Job> for Along<F> {
     #[inline(always)]
-    unsafe fn run<I: Isa>(&Job { input, output, tile }: &Job) {
+    unsafe fn run<I: Isa>(&Job { input, output, tile, .. }: &Job) {
         let whole = tile.cols - tile.cols % LANES;
         for row in 0..tile.rows {
             let (from, to) = (input.row(row).cast::<Unaligned<F>>(), output.row(row).cast::<Unaligned<F>>());
@@ -98,7 +105,7 @@ struct Across<F>(PhantomData<F>);
 impl<F: Float> Across<F> {
     /// Does columns `first..first + N`.
     #[inline(always)]
-    unsafe fn group<I: Isa, const N: usize>(&Job { input, output, tile }: &Job, first: usize) {
+    unsafe fn group<I: Isa, const N: usize>(&Job { input, output, tile, .. }: &Job, first: usize) {
         let cells = |rows: Rows, row: usize| rows.row(row).cast::<F>().wrapping_add(first).cast::<Unaligned<[F; N]>>();
         let (mut max, mut sum) = ([F::LOWEST; N], [0f64; N]);
         for row in 0..tile.rows {

@@ -1,4 +1,4 @@
-//! Losses and penalties.
+//! The penalty on the size of weights.
 
 use crate::array::{Axes, DTypes};
 use crate::error::Result;
