@@ -82,6 +82,12 @@ impl<'a> View<'a> {
         Ok(if self.has_dims(dims) { self.clone() } else { self.derive(0, self.ty.broadcast(dims)?) })
     }
 
+    /// A vector's runs of `len` consecutive elements, as the rows of a matrix.
+    pub fn windows(&self, len: usize) -> Result<Self> {
+        assert!(self.rank() == 1 && len <= self.len());
+        Ok(self.derive(0, Layout::new(&[self.len() + 1 - len, len], &[self.strides()[0]; 2], Order::C)?))
+    }
+
     /// The elements as values, in c order. For arguments and other short arrays.
     pub fn scalars(&self) -> impl ExactSizeIterator<Item = Scalar> {
         (0..self.len()).map(|position| {
@@ -128,6 +134,16 @@ impl<'a, Access> View<'a, Access> {
         let mut view = self.derive(0, self.layout.clone());
         view.ty.dtype = dtype;
         view
+    }
+
+    /// The same bits read as a narrower dtype, with the pieces of each element along a new last axis.
+    pub fn split_elements(&self, dtype: DType) -> Result<Self> {
+        assert!(dtype.size() <= self.dtype.size() && !self.dtype.is_string());
+        let pieces = self.dtype.size() / dtype.size();
+        let axes: Vec<_> = self.axes().map(|(len, step)| (len, step * pieces as isize)).chain([(pieces, 1)]).collect();
+        let mut view = self.derive(0, Layout::from_axes(axes.into_iter(), self.order())?);
+        view.ty.dtype = dtype;
+        Ok(view)
     }
 
     /// `None` if the lengths differ, or if it would take a copy.
@@ -181,6 +197,15 @@ impl<'a, Access> View<'a, Access> {
     pub fn step(&self, axis: usize, first: usize, step: usize, count: usize) -> Self {
         let part = self.narrow(axis, first..first + count.checked_sub(1).map_or(0, |last| last * step + 1));
         part.derive(0, part.with_axis(axis, count, part.strides()[axis] * step as isize))
+    }
+
+    /// The elements that have one position on both axes. They lie along `kept`, and `dropped` goes.
+    pub fn diagonal(&self, kept: usize, dropped: usize) -> Self {
+        assert!(kept != dropped);
+        let (len, stride) =
+            (self.dims()[kept].min(self.dims()[dropped]), self.strides()[kept] + self.strides()[dropped]);
+        let others = self.pick((0..self.rank()).filter(|&axis| axis != dropped));
+        self.derive(0, others.with_axis(kept - usize::from(kept > dropped), len, stride))
     }
 
     pub fn reverse(&self, axes: Axes) -> Self {

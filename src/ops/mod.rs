@@ -1,14 +1,18 @@
 //! The ops: what each accepts, the shapes that it gives, and the kernels that it runs.
 //!
-//! `custom` and `legacy` are the two ways to call one; every other module is a family.
+//! `custom` and `legacy` are the two ways to call one; `arguments` reads what many take, and every other module is a
+//! family.
 
 pub mod custom;
 pub mod legacy;
 
+mod arguments;
 mod convolution;
 mod creation;
+mod diagonals;
 mod elementwise;
 mod indexing;
+mod inspection;
 mod linalg;
 mod nn;
 mod optimisers;
@@ -18,6 +22,7 @@ mod reduce;
 mod scan;
 mod sets;
 mod shape;
+mod slicing;
 mod text;
 pub mod utilities;
 
@@ -25,8 +30,10 @@ pub mod utilities;
 const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
     convolution::OPS,
     creation::OPS,
+    diagonals::OPS,
     elementwise::OPS,
     indexing::OPS,
+    inspection::OPS,
     linalg::OPS,
     nn::OPS,
     optimisers::OPS,
@@ -35,6 +42,7 @@ const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
     scan::OPS,
     sets::OPS,
     shape::OPS,
+    slicing::OPS,
     text::OPS,
 ];
 

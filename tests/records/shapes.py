@@ -5,13 +5,8 @@ import numpy as np
 from .dtypes import FLOAT32, INT8, INT32, INT64, UINT8
 from .expected import exactly
 from .model import BadCall, Case, Record, ones, op
+from .moving import code, unchanged
 from .values import draw, edges
-
-INT32_CODE = 9
-
-
-def unchanged(*arrays):
-    return [exactly(array, array.dtype) for array in arrays]
 
 
 class ShapeOf(Record):
@@ -24,7 +19,7 @@ class ShapeOf(Record):
 
     def samples(self, rng, dtype):
         x = draw(rng, (3, 1, 5), dtype)
-        return self._case(x, INT64), self._case(x, INT32, i=[INT32_CODE]), self._case(x, UINT8, d=[UINT8])
+        return self._case(x, INT64), self._case(x, INT32, i=[code(INT32)]), self._case(x, UINT8, d=[UINT8])
 
     def edge_cases(self, rng, dtype):
         yield self._case(edges(dtype), INT64)

@@ -80,6 +80,10 @@ impl Listing {
     pub const IN_PLACE: Self = Self { in_place: true, ..Self::PLAIN };
     pub const ANY_INTS: Self = Self { ints: -2, ..Self::PLAIN };
 
+    pub const fn ints(ints: i32) -> Self {
+        Self { ints, ..Self::PLAIN }
+    }
+
     /// A positional call needs this many integers, defaults or not.
     #[inline]
     pub(super) fn least_ints(self) -> usize {

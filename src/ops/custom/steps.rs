@@ -76,6 +76,8 @@ impl<O: Operator> Steps for O {
     }
 
     fn plan_view<'a>(&self, request: &Request, input: &View<'a>) -> Result<Option<View<'a>>> {
-        Ok(self.result_as_view(&self.plan(request, &mut Outputs::new())?, input))
+        let mut outputs = Outputs::new();
+        let plan = self.plan(request, &mut outputs)?;
+        Ok(self.result_as_view(&plan, input).filter(|view| view.dtype == outputs[0].dtype))
     }
 }

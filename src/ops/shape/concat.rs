@@ -1,21 +1,27 @@
-//! Joins arrays along an axis.
+//! Joins arrays along an axis that they have.
 
-use crate::array::{ArrayType, DTypes, Dims, resolve_axis};
-use crate::engine;
-use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
+use super::prelude::*;
+use crate::array::ArrayType;
 
 const AXIS_IS_LAST_INPUT: Argument = Argument::flag("axis_is_last_input", &[Source::Bool(0)]);
 const AXIS: Argument = Argument::int("axis", &[Source::LastInputIf(&AXIS_IS_LAST_INPUT), Source::Int(0)]);
 
-pub const OPS: &[Op] =
-    &[Op::new("concat", "Arrays of one dtype, joined along an axis. A scalar counts as a vector.", &Concat)
+pub const OPS: &[Op] = &[
+    Op::new("concat", "Arrays of one dtype, joined along an axis. A scalar counts as a vector.", &Concat)
         .synonyms(&["ParallelConcat", "concat_v2", "concatv2"])
         .inputs(&[Operand::new("arrays", DTypes::VALUES).variadic()])
-        .outputs(&[Operand::new("z", DTypes::VALUES).like_first()])
-        .arguments(&[AXIS, AXIS_IS_LAST_INPUT])];
-
-struct Concat;
+        .outputs(LIKE_X)
+        .arguments(&[AXIS, AXIS_IS_LAST_INPUT])
+        .overlap_safe(),
+    Op::new(
+        "concat_bp",
+        "The gradient of concat for each array, from the arrays and then their result's gradient.",
+        &ConcatGradient,
+    )
+    .inputs(&[Operand::new("arrays_then_gradient", DTypes::VALUES).variadic()])
+    .outputs(&[Operand::new("gradients", DTypes::VALUES).variadic()])
+    .arguments(&[AXIS, AXIS_IS_LAST_INPUT]),
+];
 
 struct Plan {
     axis: usize,
@@ -26,12 +32,12 @@ fn dims_of(part: &ArrayType) -> &[usize] {
     if part.rank() == 0 { &[1] } else { part.dims() }
 }
 
-impl Operator for Concat {
-    type Plan = Plan;
-
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
-        let count = request.input_count() - usize::from(request.flag(&AXIS_IS_LAST_INPUT)?);
-        ensure!(count > 0, "the only input is the axis; there must be an array to join");
+impl Plan {
+    /// Joins the inputs, apart from the axis and some `others` at the end.
+    fn new(request: &Request, others: usize) -> Result<(Self, Output)> {
+        let (given, others) = (request.input_count(), others + usize::from(request.flag(&AXIS_IS_LAST_INPUT)?));
+        ensure!(given > others, "{given} inputs were given; there must be an array to join, and {others} after it");
+        let count = given - others;
         // An empty array of rank 0 has no shape to disagree with.
         let parts = || (0..count).map(|index| (index, request.input(index))).filter(|(_, part)| !part.is_shapeless());
         let (first, model) = parts().next().unwrap_or((0, request.input(0)));
@@ -52,17 +58,39 @@ impl Operator for Concat {
             );
             dims[axis] = dims[axis].saturating_add(own[axis]);
         }
-        outputs.push(Output::new(dtype, dims, model.order()));
-        Ok(Plan { axis, count })
+        Ok((Self { axis, count }, Output::new(dtype, dims, model.order())))
+    }
+}
+
+struct Concat;
+
+impl Operator for Concat {
+    type Plan = Plan;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
+        let (plan, output) = Plan::new(request, 0)?;
+        outputs.push(output);
+        Ok(plan)
     }
 
     fn run(&self, &Plan { axis, count }: &Plan, call: &Call) -> Result {
-        let mut start = 0;
-        for part in call.inputs[..count].iter().filter(|part| !part.is_empty()) {
-            let end = start + dims_of(part)[axis];
-            engine::copy(part, &call.outputs[0].narrow(axis, start..end))?;
-            start = end;
-        }
-        Ok(())
+        engine::join(&call.inputs[..count], axis, &call.outputs[0])
+    }
+}
+
+struct ConcatGradient;
+
+impl Operator for ConcatGradient {
+    type Plan = (usize, Output);
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<(usize, Output)> {
+        let (Plan { axis, count }, joined) = Plan::new(request, 1)?;
+        arguments::check_gradient(request, count, joined.dims())?;
+        outputs.extend((0..count).map(|index| Output::like(request.input(index), request.input(index).dtype)));
+        Ok((axis, joined))
+    }
+
+    fn run(&self, (axis, joined): &(usize, Output), call: &Call) -> Result {
+        super::split::cut(&call.inputs[call.outputs.len()].with_unit_axes(joined.dims()), *axis, call.outputs)
     }
 }

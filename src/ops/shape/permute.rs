@@ -1,19 +1,13 @@
 //! Reorders axes.
 
-use crate::array::{DTypes, Dims, View, resolve_axis};
-use crate::error::Result;
-use crate::ops::custom::{Argument, Listing, Op, Operand, Output, Request, Source, Viewer, Viewing};
+use super::prelude::*;
 
 const ORDER: Argument = Argument::ints("order", &[Source::Input(1), Source::Int(0)]);
 
 const fn op(name: &'static str) -> Op {
     Op::new(name, "x with its axes in the given order, or reversed if none is given.", &Viewing(Permute))
-        .inputs(
-            const {
-                &[Operand::new("x", DTypes::VALUES), Operand::new("order", DTypes::NUMBERS).optional().decides_shapes()]
-            },
-        )
-        .outputs(const { &[Operand::new("z", DTypes::VALUES).like_first().view_of(0)] })
+        .inputs(const { &[X, shaping("order").optional()] })
+        .outputs(VIEW_OF_X)
         .arguments(&[ORDER])
         .overlap_safe()
 }
@@ -28,7 +22,7 @@ impl Viewer for Permute {
     fn plan(&self, request: &Request) -> Result<(Dims, Output)> {
         let (x, listed) = (request.input(0), request.axis_list(&ORDER)?);
         if x.is_shapeless() {
-            return Ok((Dims::new(), Output::like(x, x.dtype)));
+            return Ok((Dims::new(), like_x(request)));
         }
         let order: Dims = match listed[..] {
             [] => (0..x.rank()).rev().collect(),

@@ -1,35 +1,49 @@
-//! Cuts an array into parts along an axis.
+//! Cuts an array into parts.
 
-use crate::array::{Axes, DTypes, Dims, resolve_axis};
-use crate::engine;
-use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use super::prelude::*;
 
 /// No call can pass more outputs than this.
 const MAX_PARTS: usize = 1 << 20;
 
+const COUNT: Argument = Argument::int("count", &[Source::Int(0)]);
+const EVEN_AXIS: Argument = Argument::int("axis", &[Source::Int(1), Source::Input(1)]).or(0.0);
+const LEADING_AXIS: Argument = Argument::int("axis", &[Source::Int(1), Source::Input(0)]);
 const SIZES: Argument = Argument::ints("sizes", &[Source::Input(1)]);
-const SPLIT_AXIS: Argument = Argument::int("axis", &[Source::Int(0), Source::Input(2)]).or(0.0);
+const SIZES_AXIS: Argument = Argument::int("axis", &[Source::Int(0), Source::Input(2)]).or(0.0);
 const UNSTACK_AXIS: Argument = Argument::int("axis", &[Source::Int(0)]);
-const X: Operand = Operand::new("x", DTypes::VALUES);
-const PARTS: &[Operand] = &[Operand::new("parts", DTypes::VALUES).like_first().variadic()];
+const AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
+const PARTS: Operand = Operand::new("parts", DTypes::VALUES).variadic();
 
 pub const OPS: &[Op] = &[
-    Op::new("split_v", "x cut along an axis into parts of the given sizes. One may be -1, for the rest.", &Split)
+    Op::new(
+        "split",
+        "x cut along an axis into equal parts. An input that gives the axis may also come first.",
+        &Evenly,
+    )
+    .inputs(&[X, Operand::new("axis", DTypes::VALUES).optional().decides_shapes()])
+    .outputs(&[PARTS])
+    .arguments(&[COUNT, EVEN_AXIS])
+    .listed(Listing::ints(1)),
+    Op::new("split_v", "x cut along an axis into parts of the given sizes. One may be -1, for the rest.", &BySizes)
         .inputs(&[
             X,
             Operand::new("sizes", DTypes::INTEGERS).decides_shapes(),
             Operand::new("axis", DTypes::INTEGERS).optional().decides_shapes(),
         ])
-        .outputs(PARTS)
-        .arguments(&[SIZES, SPLIT_AXIS])
+        .outputs(&[PARTS.like_first()])
+        .arguments(&[SIZES, SIZES_AXIS])
         .listed(Listing::ANY_INTS),
-    Op::new("unstack", "The sub-array of x at each position along an axis.", &Unstack)
+    Op::new("unstack", "The sub-array of x at each position along an axis.", &SubArrays::AlongAxis)
         .synonyms(&["unpack"])
         .inputs(&[X])
-        .outputs(PARTS)
+        .outputs(&[PARTS.like_first()])
         .arguments(&[UNSTACK_AXIS])
-        .listed(Listing { ints: 1, ..Listing::PLAIN }),
+        .listed(Listing::ints(1)),
+    Op::new("tear", "Each sub-array of x that spans the axes, in c order of the other axes.", &SubArrays::Spanning)
+        .inputs(&[X])
+        .outputs(&[PARTS])
+        .arguments(&[AXES])
+        .listed(Listing::ints(-1)),
 ];
 
 fn reserve(outputs: &mut Outputs, count: usize) -> Result {
@@ -37,14 +51,53 @@ fn reserve(outputs: &mut Outputs, count: usize) -> Result {
     outputs.try_reserve(count).map_err(|_| error!("cannot allocate the shapes of {count} parts"))
 }
 
-struct Split;
+/// Copies consecutive stretches of an axis into parts that add up to the whole. A scalar counts as a vector.
+pub(super) fn cut(whole: &View, axis: usize, parts: &[ViewMut]) -> Result {
+    let mut start = 0;
+    for part in parts.iter().filter(|part| !part.is_empty()) {
+        let end = start + part.dims().get(axis).unwrap_or(&1);
+        engine::copy(&whole.narrow(axis, start..end).with_unit_axes(part.dims()), part)?;
+        start = end;
+    }
+    Ok(())
+}
 
-impl Operator for Split {
+struct Evenly;
+
+impl Operator for Evenly {
+    /// The input to cut, and the axis.
+    type Plan = (usize, usize);
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<(usize, usize)> {
+        let size = |input: usize| (request.input(input).len() != 1, request.input(input).rank());
+        let axis_leads = request.input_count() > 1 && request.input(0).len() == 1 && size(0) <= size(1);
+        let (input, axis) = if axis_leads { (1, &LEADING_AXIS) } else { (0, &EVEN_AXIS) };
+        let (x, count) = (request.input(input), arguments::length("count", request.int(&COUNT)?)?);
+        let (axis, mut dims) = (resolve_axis(request.int(axis)?, x.rank())?, Dims::from_slice(x.dims()));
+        ensure!(
+            count > 0 && dims[axis].is_multiple_of(count),
+            "count is {count}; it must divide {}, the length of axis {axis}",
+            dims[axis]
+        );
+        dims[axis] /= count;
+        reserve(outputs, count)?;
+        outputs.extend((0..count).map(|_| Output::new(x.dtype, dims.clone(), x.order())));
+        Ok((input, axis))
+    }
+
+    fn run(&self, &(input, axis): &(usize, usize), call: &Call) -> Result {
+        cut(&call.inputs[input], axis, call.outputs)
+    }
+}
+
+struct BySizes;
+
+impl Operator for BySizes {
     type Plan = usize;
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<usize> {
         let x = request.input(0);
-        let axis = resolve_axis(request.int(&SPLIT_AXIS)?, x.rank())?;
+        let axis = resolve_axis(request.int(&SIZES_AXIS)?, x.rank())?;
         reserve(outputs, request.input(1).len())?;
         let (sizes, len) = (request.list(&SIZES)?, x.dims()[axis]);
 
@@ -67,32 +120,39 @@ impl Operator for Split {
     }
 
     fn run(&self, &axis: &usize, call: &Call) -> Result {
-        let mut start = 0;
-        for part in call.outputs {
-            let end = start + part.dims()[axis];
-            engine::copy(&call.inputs[0].narrow(axis, start..end), part)?;
-            start = end;
-        }
-        Ok(())
+        cut(&call.inputs[0], axis, call.outputs)
     }
 }
 
-struct Unstack;
+enum SubArrays {
+    AlongAxis,
+    Spanning,
+}
 
-impl Operator for Unstack {
-    type Plan = usize;
+impl Operator for SubArrays {
+    /// The axes that number the parts.
+    type Plan = Axes;
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<usize> {
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Axes> {
         let x = request.input(0);
-        let axis = resolve_axis(request.int(&UNSTACK_AXIS)?, x.rank())?;
-        let (count, dims) = (x.dims()[axis], Axes::one(axis).others(x.rank()).select(x.dims()));
+        let numbering = match self {
+            Self::AlongAxis => Axes::one(resolve_axis(request.int(&UNSTACK_AXIS)?, x.rank())?),
+            Self::Spanning => Axes::parse(request.axis_list(&AXES)?, x.rank())?.others(x.rank()),
+        };
+        let (count, dims) = (numbering.len_in(x.dims()), numbering.others(x.rank()).select(x.dims()));
         reserve(outputs, count)?;
         outputs.extend((0..count).map(|_| Output::new(x.dtype, dims.clone(), x.order())));
-        Ok(axis)
+        Ok(numbering)
     }
 
-    fn run(&self, &axis: &usize, call: &Call) -> Result {
-        let mut parts = call.outputs.iter().enumerate();
-        parts.try_for_each(|(position, part)| engine::copy(&call.inputs[0].index(axis, position), part))
+    fn run(&self, numbering: &Axes, call: &Call) -> Result {
+        call.outputs.iter().enumerate().try_for_each(|(number, part)| {
+            let (mut view, mut rest) = (call.inputs[0].clone(), number);
+            for axis in numbering.iter().rev() {
+                let len = view.dims()[axis];
+                (view, rest) = (view.index(axis, rest % len), rest / len);
+            }
+            engine::copy(&view, part)
+        })
     }
 }

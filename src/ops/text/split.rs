@@ -1,24 +1,37 @@
-//! Splits strings at a delimiter, into a sparse array with one more axis.
+//! Splits strings at a delimiter.
 
 use crate::array::strings::{self, Strings};
 use crate::array::{DType, DTypes, View, try_vec};
 use crate::engine;
 use crate::error::Result;
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
 
-pub const OPS: &[Op] = &[Op::new(
-    "compat_string_split",
-    "The pieces of each string, and for each its string's coordinates and its own number.",
-    &Split,
-)
-.inputs(&[
+const INPUTS: &[Operand] = &[
     Operand::new("strings", DTypes::STRINGS).decides_shapes(),
     Operand::new("delimiter", DTypes::STRINGS).like_first().decides_shapes(),
-])
-.outputs(&[Operand::new("indices", DTypes::INDICES), Operand::new("values", DTypes::STRINGS).like_first().grows()])
-.overlap_safe()];
+];
+const VALUES: Operand = Operand::new("values", DTypes::STRINGS).like_first().grows();
 
-struct Split;
+pub const OPS: &[Op] = &[
+    Op::new(
+        "compat_string_split",
+        "The pieces of each string, and for each its string's coordinates and its own number.",
+        &Split { indexed: true },
+    )
+    .inputs(INPUTS)
+    .outputs(&[Operand::new("indices", DTypes::INDICES), VALUES])
+    .overlap_safe(),
+    Op::new("split_string", "The pieces of all the strings, as one vector.", &Split { indexed: false })
+        .inputs(INPUTS)
+        .outputs(&[VALUES])
+        .overlap_safe()
+        .listed(Listing::IN_PLACE),
+];
+
+struct Split {
+    /// The pieces follow an output of their indices.
+    indexed: bool,
+}
 
 struct Plan {
     strings: Strings,
@@ -55,19 +68,23 @@ impl Operator for Split {
 
         let plan = Plan { strings: Strings::read(x)?, delimiter, unit: x.dtype.size() };
         let count = plan.pieces().count();
-        outputs.extend([Output::vector(DType::I64, count * (x.rank() + 1)), Output::vector(x.dtype, count)]);
+        outputs.extend(self.indexed.then(|| Output::vector(DType::I64, count * (x.rank() + 1))));
+        outputs.push(Output::vector(x.dtype, count));
         Ok(plan)
     }
 
     fn run(&self, plan: &Plan, call: &Call) -> Result {
-        let dims = call.inputs[0].dims();
-        let (mut indices, mut values) = (try_vec(call.outputs[0].len())?, try_vec(call.outputs[1].len())?);
+        let (dims, last) = (call.inputs[0].dims(), call.outputs.len() - 1);
+        let mut indices = try_vec(if self.indexed { call.outputs[0].len() } else { 0 })?;
+        let mut values = try_vec(call.outputs[last].len())?;
         for (position, number, piece) in plan.pieces() {
             let coordinate = |axis: usize| position / dims[axis + 1..].iter().product::<usize>() % dims[axis];
-            indices.extend((0..dims.len()).map(coordinate).chain([number]).map(|index| index as i64));
+            if self.indexed {
+                indices.extend((0..dims.len()).map(coordinate).chain([number]).map(|index| index as i64));
+            }
             values.push(piece);
         }
-        strings::write(call.growing(1), &values)?;
-        engine::copy(&View::of_slice(&indices), &call.outputs[0])
+        strings::write(call.growing(last), &values)?;
+        if self.indexed { engine::copy(&View::of_slice(&indices), &call.outputs[0]) } else { Ok(()) }
     }
 }

@@ -1,0 +1,116 @@
+//! Arrays laid side by side along an axis.
+
+use super::copy::{copy, isolating};
+use super::map::STREAM_BYTES;
+use super::nest::Pieces;
+use super::pool::{self, Shared};
+use crate::array::{Order, View, ViewMut, overlap};
+use crate::error::Result;
+use crate::kernels::{Strided, Tile, moves};
+use crate::simd;
+use smallvec::SmallVec;
+
+/// Bytes of the output in a tile. They stay in the first-level cache while the parts take turns to write them.
+const TILE_BYTES: usize = 16 << 10;
+/// Bytes that a part of average width should have in a tile, to be worth a call; and that a row needs to be streamed.
+const RUN_BYTES: usize = 512;
+
+/// NumPy's `concatenate`, into `whole`. A part may lack the axis, and then takes one position on it.
+pub fn join(parts: &[View], axis: usize, whole: &ViewMut) -> Result {
+    assert!(parts.iter().try_fold(whole.len(), |rest, part| rest.checked_sub(part.len())) == Some(0));
+    if whole.is_empty() {
+        return Ok(());
+    }
+    let at_risk = |part: &View| overlap::may_overlap(part, whole.as_input());
+    if parts.iter().any(at_risk) {
+        return isolating(&Vec::from_iter(parts), at_risk, |parts| {
+            join(&Vec::from_iter(parts.iter().copied().cloned()), axis, whole)
+        });
+    }
+    if let Some(strips) = [Order::C, Order::F].into_iter().find_map(|order| Strips::new(parts, axis, whole, order)) {
+        return strips.run();
+    }
+    let (section, mut start) = (whole.len() / whole.dims()[axis], 0);
+    for part in parts.iter().filter(|part| !part.is_empty()) {
+        let end = start + part.len() / section;
+        copy(part, &whole.narrow(axis, start..end).with_unit_axes(part.dims()))?;
+        start = end;
+    }
+    Ok(())
+}
+
+/// A dense output as a matrix, in which each part is a range of columns.
+struct Strips {
+    to: Strided,
+    whole: Tile,
+    size: usize,
+    /// Where each part lies, and the column that follows its last.
+    parts: SmallVec<[(Strided, usize); 8]>,
+}
+
+impl Strips {
+    /// `None` unless all the operands have one dtype, and are evenly spaced in this order.
+    fn new(parts: &[View], axis: usize, whole: &ViewMut, order: Order) -> Option<Self> {
+        whole.even_stride(order).filter(|&stride| stride == 1 && !whole.dtype.is_string())?;
+        let outer = if order == Order::C { &whole.dims()[..axis] } else { &whole.dims()[axis + 1..] };
+        let (rows, size) = (outer.iter().product::<usize>(), whole.dtype.size());
+        let matrix = |view: &View, cols: usize, stride: isize| {
+            let col_stride = stride * size as isize;
+            Strided { start: view.data(), row_stride: cols as isize * col_stride, col_stride }
+        };
+        let (mut places, mut end) = (SmallVec::new(), 0);
+        places.try_reserve(parts.len()).ok()?;
+        for part in parts.iter().filter(|part| !part.is_empty()) {
+            let (cols, stride) = (part.len() / rows, part.even_stride(order).filter(|_| part.dtype == whole.dtype)?);
+            assert!(cols * rows == part.len());
+            end += cols;
+            places.push((matrix(part, cols, stride), end));
+        }
+        Some(Self { to: matrix(whole.as_input(), end, 1), whole: Tile { rows, cols: end }, size, parts: places })
+    }
+
+    fn run(self) -> Result {
+        let (Tile { rows, cols }, size) = (self.whole, self.size);
+        let row_pieces = Pieces::new(rows, TILE_BYTES.max(RUN_BYTES * self.parts.len()) / (cols * size));
+        let col_pieces =
+            Pieces::new(cols, if row_pieces.len == 1 { 4 } else { 1 } * TILE_BYTES / size / row_pieces.len);
+        let bytes = rows * cols * size;
+        let nanos = pool::memory_nanos(2 * bytes) + rows * self.parts.len() / 2;
+        // SAFETY: each tile has its part of the output to itself, and no input overlaps the output.
+        let strips = unsafe { Shared::new(self) };
+        pool::for_each(row_pieces.count * col_pieces.count, nanos, |tiles| {
+            for tile in tiles {
+                let (rows, cols) = (row_pieces.get(tile / col_pieces.count), col_pieces.get(tile % col_pieces.count));
+                // SAFETY: the pieces lie within the output.
+                unsafe { strips.copy_tile(rows, cols, bytes >= STREAM_BYTES) };
+            }
+            if bytes >= STREAM_BYTES {
+                simd::finish_streaming();
+            }
+            Ok(())
+        })
+    }
+
+    /// Takes the start and length of the tile along each axis.
+    unsafe fn copy_tile(&self, (row, rows): (usize, usize), (first, cols): (usize, usize), streams: bool) {
+        let skipped = self.parts.partition_point(|&(_, end)| end <= first);
+        let mut start = skipped.checked_sub(1).map_or(0, |previous| self.parts[previous].1);
+        for &(part, end) in &self.parts[skipped..] {
+            if start >= first + cols {
+                break;
+            }
+            let col = start.max(first);
+            let (from, to) = (part.from(row, col - start), self.to.from(row, col));
+            let tile = Tile { rows, cols: end.min(first + cols) - col };
+            // SAFETY: these columns lie in both the part and the tile.
+            unsafe {
+                if streams && from.col_stride == to.col_stride && tile.cols * self.size >= RUN_BYTES {
+                    moves::stream(from, to, Tile { cols: tile.cols * self.size, ..tile });
+                } else {
+                    moves::copy(from, to, tile, self.size);
+                }
+            }
+            start = end;
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Arguments that describe a result: its lengths, dtype and order.
+
+use super::custom::{Argument, Output, Request, Source};
+use crate::array::{DType, DTypes, Dims, Layout, MAX_RANK, Order, Scalar, resolve_axis};
+use crate::error::Result;
+use smallvec::SmallVec;
+
+/// The default of a dtype that the op works out: libnd4j's code for "inherit".
+pub const INFERRED: f64 = 0.0;
+pub const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(INFERRED);
+pub const FLOAT_DTYPE: Argument = DTYPE.or(DType::F32.code() as f64);
+/// 99 for c order, or 102 for f order.
+pub const ORDER: Argument = Argument::int("order", &[Source::Int(0)]).or(b'c' as f64);
+
+/// The argument's value, unless the caller left it out.
+pub fn given(request: &Request, argument: &Argument) -> Result<Option<Scalar>> {
+    let or = |default| request.scalar(&Argument { default: Some(Scalar::Signed(default)), ..*argument });
+    Ok(match (or(0)?, or(1)?) {
+        (Scalar::Signed(0), Scalar::Signed(1)) => None,
+        (value, _) => Some(value),
+    })
+}
+
+/// A result's dtype, which must be numeric or bool.
+pub fn dtype_or(request: &Request, argument: &Argument, inferred: DType) -> Result<DType> {
+    let dtype = match request.int(argument)? {
+        0 => inferred,
+        code => DType::from_code(code)?,
+    };
+    DTypes::VALUES.check("the result", dtype)?;
+    Ok(dtype)
+}
+
+fn order_of(code: i64) -> Option<Order> {
+    [(b'c', Order::C), (b'f', Order::F)]
+        .into_iter()
+        .find_map(|(letter, order)| (code == i64::from(letter)).then_some(order))
+}
+
+pub fn order(request: &Request) -> Result<Order> {
+    let code = request.int(&ORDER)?;
+    order_of(code).ok_or_else(|| error!("the order is {code}; it must be 99 for c or 102 for f"))
+}
+
+/// The order that libnd4j lets a list of lengths open with, as -99 or -102.
+pub fn leading_order(request: &Request) -> Result<Option<Order>> {
+    Ok(order_of(request.int(&ORDER)?.saturating_neg()))
+}
+
+/// The integers in one of the first five inputs, which has at most one for each axis.
+pub fn input_list(request: &Request, input: usize, name: &'static str) -> Result<SmallVec<[i64; 6]>> {
+    const INPUTS: &[Source] =
+        &[Source::Input(0), Source::Input(1), Source::Input(2), Source::Input(3), Source::Input(4)];
+    request.axis_list(&Argument::ints(name, &INPUTS[input..=input]))
+}
+
+pub fn length(name: &str, value: i64) -> Result<usize> {
+    value.try_into().map_err(|_| error!("{name} is {value}; it must not be negative"))
+}
+
+pub fn lengths(name: &str, values: &[i64]) -> Result<Dims> {
+    ensure!(values.iter().all(|&value| value >= 0), "{name} is {values:?}; no entry may be negative");
+    Ok(values.iter().map(|&value| value as usize).collect())
+}
+
+pub fn dims(request: &Request, argument: &Argument) -> Result<Dims> {
+    lengths(argument.name, &request.axis_list(argument)?)
+}
+
+/// The lengths in an input of shape `[axes, 2]`: what comes before, and what after, on each axis.
+pub fn margins(request: &Request, input: usize, name: &'static str, axes: usize) -> Result<Vec<[usize; 2]>> {
+    let ty = request.input(input);
+    ensure!(
+        ty.has_dims(&[axes, 2]) || axes < 2 && ty.len() == 2 * axes,
+        "input {input} ({name}) has shape {:?}; it must be [{axes}, 2]",
+        ty.dims()
+    );
+    let margin = |value: Scalar| {
+        let margin = value.to_integer().and_then(|value| usize::try_from(value).ok());
+        margin.ok_or_else(|| error!("{name} has the entry {value}; each must be an integer from 0 to 2^63 - 1"))
+    };
+    let flat = request.values(input)?.scalars().map(margin).collect::<Result<Dims>>()?;
+    Ok(flat.as_chunks().0.to_vec())
+}
+
+/// Where a new axis goes among `dims`, and the dimensions with it.
+pub fn with_new_axis(dims: &[usize], axis: i64, len: usize) -> Result<(usize, Dims)> {
+    let (axis, mut dims) = (resolve_axis(axis, dims.len() + 1)?, Dims::from_slice(dims));
+    dims.insert(axis, len);
+    Ok((axis, dims))
+}
+
+/// An output whose rank and length are checked against the limits.
+pub fn checked_output(dtype: DType, dims: Dims, order: Order) -> Result<Output> {
+    ensure!(dims.len() <= MAX_RANK, "the result would have rank {}; the limit is {MAX_RANK}", dims.len());
+    Layout::dense(&dims, order)?;
+    Ok(Output::new(dtype, dims, order))
+}
+
+/// Refuses an input that cannot be the gradient of a result with these dimensions.
+pub fn check_gradient(request: &Request, input: usize, dims: &[usize]) -> Result {
+    let gradient = request.input(input);
+    DTypes::VALUES.check(format_args!("input {input} (gradient)"), gradient.dtype)?;
+    ensure!(gradient.has_long_axes_of(dims), "the gradient has shape {:?}; it must be {dims:?}", gradient.dims());
+    Ok(())
+}
+
+/// Refuses an operand that does not broadcast to exactly these dimensions.
+pub fn check_broadcast(name: &str, own: &[usize], dims: &[usize]) -> Result {
+    let fits = own.iter().rev().zip(dims.iter().rev()).all(|(&own, &len)| own == len || own == 1);
+    ensure!(fits && own.len() <= dims.len(), "{name} has shape {own:?}; it must broadcast to {dims:?}");
+    Ok(())
+}

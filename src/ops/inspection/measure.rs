@@ -1,0 +1,119 @@
+//! An array's shape, length and kind, as arrays.
+
+use super::ANY_X;
+use crate::array::Layout;
+use crate::ops::shape::prelude::*;
+use smallvec::SmallVec;
+
+const DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0), Source::DType(0)]).or(DType::I64.code() as f64);
+const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]);
+const NUMBER: &[Operand] = &[Operand::new("z", DTypes::NUMBERS)];
+
+pub const OPS: &[Op] = &[
+    Measure(shape)
+        .op("shape_of", "The length of each axis.")
+        .synonyms(&["shape"])
+        .outputs(&[Operand::new("z", DTypes::INTEGERS)])
+        .arguments(&[DTYPE]),
+    Measure(shapes)
+        .op("shapes_of", "The shape of each array.")
+        .synonyms(&["shape_n"])
+        .inputs(&[Operand { name: "arrays", ..ANY_X.variadic() }])
+        .outputs(&[Operand::new("shapes", DTypes::INTEGERS).variadic()]),
+    Measure(|request, report| report.scalar(DType::I64, request.input(0).len()))
+        .op("size", "The number of elements.")
+        .outputs(NUMBER),
+    Measure(size_at)
+        .op("size_at", "The length of an axis.")
+        .outputs(NUMBER)
+        .arguments(&[AXIS])
+        .listed(Listing::ints(1)),
+    Measure(|request, report| report.scalar(DType::I32, dims_of(request.input(0)).len()))
+        .op("rank", "The number of axes.")
+        .outputs(NUMBER),
+    Measure(|request, report| report.scalar(DType::Bool, DTypes::NUMBERS.contains(request.input(0).dtype).into()))
+        .op("is_numeric_tensor", "Whether x holds integers or floats.")
+        .outputs(&[Z])
+        .listed(Listing::IN_PLACE),
+];
+
+fn dims_of(x: &Layout) -> &[usize] {
+    if x.is_shapeless() { &[] } else { x.dims() }
+}
+
+fn shape(request: &Request, report: &mut Report) -> Result {
+    let dtype = request.dtype(&DTYPE)?;
+    DTypes::INTEGERS.check("the result", dtype)?;
+    report.vector(dtype, dims_of(request.input(0)))
+}
+
+fn shapes(request: &Request, report: &mut Report) -> Result {
+    (0..request.input_count()).try_for_each(|input| report.vector(DType::I64, dims_of(request.input(input))))
+}
+
+fn size_at(request: &Request, report: &mut Report) -> Result {
+    let dims = dims_of(request.input(0));
+    report.scalar(DType::I64, dims[resolve_axis(request.int(&AXIS)?, dims.len())?])
+}
+
+/// The values of all the outputs, one after another.
+type Figures = SmallVec<[u64; 6]>;
+
+/// Outputs whose values are known as soon as their shapes are.
+pub(super) struct Report<'a> {
+    outputs: &'a mut Outputs,
+    figures: Figures,
+}
+
+impl Report<'_> {
+    fn add(&mut self, output: Output, values: &[usize]) -> Result {
+        let room = self.outputs.try_reserve(1).and(self.figures.try_reserve(values.len()));
+        room.map_err(|_| error!("cannot allocate {} results", self.outputs.len() + 1))?;
+        self.outputs.push(output);
+        self.figures.extend(values.iter().map(|&value| value as u64));
+        Ok(())
+    }
+
+    fn scalar(&mut self, dtype: DType, value: usize) -> Result {
+        self.add(Output::scalar(dtype), &[value])
+    }
+
+    pub fn vector(&mut self, dtype: DType, values: &[usize]) -> Result {
+        self.add(Output::vector(dtype, values.len()), values)
+    }
+}
+
+pub(super) struct Measure(pub fn(&Request, &mut Report) -> Result);
+
+impl Measure {
+    pub const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
+        Op::new(name, doc, self).inputs(&[ANY_X]).overlap_safe()
+    }
+}
+
+impl Operator for Measure {
+    type Plan = Figures;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Figures> {
+        let mut report = Report { outputs, figures: Figures::new() };
+        self.0(request, &mut report)?;
+        Ok(report.figures)
+    }
+
+    fn run(&self, figures: &Figures, call: &Call) -> Result {
+        let pairs = || {
+            let mut rest = &figures[..];
+            call.outputs.iter().map_while(move |z| Some((rest.split_off(..z.len())?, z)))
+        };
+        for (figures, z) in pairs() {
+            let largest = figures.iter().copied().max().unwrap_or(0);
+            let value_bits = 8 * z.dtype.size() as u32 - u32::from(z.dtype.is_signed_integer());
+            ensure!(
+                z.dtype.is_float() || u64::BITS - largest.leading_zeros() <= value_bits,
+                "a length is {largest}, which the output's dtype {} cannot hold",
+                z.dtype
+            );
+        }
+        pairs().try_for_each(|(figures, z)| engine::copy(&View::of_slice(figures).with_unit_axes(z.dims()), z))
+    }
+}
