@@ -1091,7 +1091,9 @@ void ctxShapeFunctionOverride(struct OpaqueContext *context, bool any_shape);
 void ctxPurge(struct OpaqueContext *context);
 
 /**
- * The context's own generator, seeded from the clock. It lasts as long as the context.
+ * The context's own generator, seeded from the clock. It lasts as long as the context. Random ops that run on the
+ * context draw from it and advance it, so two must not run on one context at once. Those called without a context use
+ * a generator of the calling thread, which the op set_seed seeds.
  */
 struct OpaqueRandomGenerator *getGraphContextRandomGenerator(struct OpaqueContext *context);
 

@@ -12,8 +12,9 @@ from scipy import stats
 import random_cases
 from driver import LibraryError, random
 from layouts import LAYOUTS
-from random_cases import FORMS, NODE, ROOT, SAMPLERS, advanced, assert_agree, bits, digest, expected, run
+from random_cases import FORMS, SAMPLERS, assert_agree, digest, expected, run
 from records.dtypes import FLOAT32, FLOAT64, FLOATS
+from records.stream import NODE, ROOT, advanced, bits
 
 every_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 # The seeds are fixed, so a test that passes once always does.

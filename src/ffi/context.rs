@@ -6,6 +6,7 @@ use super::operands::{Data, Operands, Slot};
 use super::pointers::{borrow, borrow_mut, delete, into_handle, list};
 use super::random::OpaqueRandomGenerator;
 use crate::error::Result;
+use crate::kernels::random::Randomness;
 use crate::ops::custom::{Arguments, Mode};
 use std::borrow::Cow;
 use std::ffi::{c_int, c_void};
@@ -60,10 +61,12 @@ fn replace<T: Copy>(held: &mut Cow<[T]>, items: &[T]) -> Result {
 #[unsafe(no_mangle)]
 pub extern "C" fn createGraphContext(_node_id: c_int) -> *mut OpaqueContext {
     let generator = into_handle(OpaqueRandomGenerator::new(0, 0));
+    // SAFETY: the context owns the generator, and by the exports' contract no two calls advance it at once.
+    let randomness = unsafe { Randomness::lent(&raw mut (*generator).0) };
     into_handle(OpaqueContext {
         operands: Operands::default(),
         arguments: Arguments::default(),
-        mode: Mode::default(),
+        mode: Mode { randomness, ..Mode::default() },
         generator,
     })
 }
@@ -211,7 +214,9 @@ pub unsafe extern "C" fn ctxPurge(context: *mut OpaqueContext) {
     unsafe { set("ctxPurge", context, |context| context.operands.clear()) }
 }
 
-/// The context's own generator, seeded from the clock. It lasts as long as the context.
+/// The context's own generator, seeded from the clock. It lasts as long as the context. Random ops that run on the
+/// context draw from it and advance it, so two must not run on one context at once. Those called without a context use
+/// a generator of the calling thread, which the op set_seed seeds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn getGraphContextRandomGenerator(context: *mut OpaqueContext) -> *mut OpaqueRandomGenerator {
     // SAFETY: the exports' contract.

@@ -5,7 +5,10 @@ use super::LANES;
 use super::element::{Element, bf16, f16, map_lanes, with_types};
 use crate::array::{DType, Primitive};
 use crate::simd::{self, Isa, Routine};
+use std::cell::Cell;
+use std::hash::{BuildHasher, RandomState};
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 use std::time::SystemTime;
 
 #[derive(Clone, Copy)]
@@ -19,6 +22,11 @@ impl Generator {
     pub fn new(root: u64, node: u64) -> Self {
         let now = || SystemTime::UNIX_EPOCH.elapsed().map_or(1, |time| time.as_millis() as u64);
         Self { root: if root == 0 { now() } else { root }, node: if node == 0 { 1298567341 } else { node } }
+    }
+
+    /// The state that ND4J gives a seed.
+    pub fn seeded(seed: i64) -> Self {
+        Self::new(seed as u64, seed as u64 ^ 0xFFFF_FFFF_DEAD_BEEF)
     }
 
     /// libnd4j mixes 64-bit words and keeps the low half. No step carries downwards, so 32-bit lanes give the
@@ -58,6 +66,36 @@ impl Generator {
         }
         S::widen::<I, LANES>(S::narrow::<I, LANES>(draws))
     }
+}
+
+/// The generator that a custom op draws from: one that its caller lends, or by default the calling thread's own, which
+/// starts from the system's entropy.
+#[derive(Clone, Copy, Default)]
+pub struct Randomness(Option<NonNull<Generator>>);
+
+// SAFETY: as promised to `lent`.
+unsafe impl Sync for Randomness {}
+
+impl Randomness {
+    /// # Safety
+    /// For as long as the result is used, the generator must live, and only one thread at a time may touch it.
+    pub unsafe fn lent(generator: *mut Generator) -> Self {
+        Self(NonNull::new(generator))
+    }
+
+    pub fn get(self) -> Generator {
+        // SAFETY: as promised to `lent`.
+        self.0.map_or_else(|| OWN.get(), |lent| unsafe { lent.read() })
+    }
+
+    pub fn set(self, generator: Generator) {
+        // SAFETY: as promised to `lent`.
+        self.0.map_or_else(|| OWN.set(generator), |lent| unsafe { lent.write(generator) })
+    }
+}
+
+thread_local! {
+    static OWN: Cell<Generator> = Cell::new(Generator::seeded(RandomState::new().hash_one(()) as i64));
 }
 
 #[inline(always)]

@@ -38,6 +38,7 @@ const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
     nn::OPS,
     optimisers::OPS,
     ordering::OPS,
+    random::OPS,
     reduce::OPS,
     scan::OPS,
     sets::OPS,

@@ -31,6 +31,8 @@ class Arguments:
 
 
 NO_ARGUMENTS = Arguments()
+# The root and node of every new context's generator. Left alone, it would start from the time.
+GENERATOR_STATE = (0x1234_5678_9ABC_DEF1, -0x0FED_CBA9_8765_4321)
 
 
 class Context:
@@ -59,6 +61,8 @@ class Context:
                 setter(self.handle, index, buffer, operand.shape_info.ctypes.data, None)
         for kind, values in zip("TIBD", arguments.as_arrays(), strict=True):
             getattr(c, f"setGraphContext{kind}Arguments")(self.handle, values.ctypes.data, values.size)
+        self.generator: int = c.getGraphContextRandomGenerator(self.handle)
+        c.setRandomGeneratorStates(self.generator, *GENERATOR_STATE)
         c.markGraphContextInplace(self.handle, inplace)
         library.check()
 

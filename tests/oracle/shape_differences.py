@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from records.dtypes import BOOL, FLOATS, INT32, INTEGERS
+from records.dtypes import BOOL, FLOAT32, FLOATS, INT32, INT64, INTEGERS
 
-_FLOATS_ONLY = "eye triu matrix_band_part mirror_pad parallel_stack concat_bp reverse_bp slice_bp"
+_FLOATS_ONLY = "eye triu matrix_band_part mirror_pad parallel_stack concat_bp reverse_bp slice_bp random_crop"
 _NO_BOOL = "fill onehot split reverse_sequence"
 _UNFINISHED = ("broadcastgradientargs", "split_string", "set_shape", "create_view")
 
@@ -77,7 +77,22 @@ def gradient_depends_on_x(c):
     return x.ndim == 1 or (x == 0) | ~np.isfinite(gradient.astype(float))
 
 
+def dropout_departs(c):
+    if not c.is_op("dropout dropout_bp"):
+        return False
+    if c.case.parameters or not c.is_op("dropout_bp"):
+        return bool(c.case.parameters)
+    keeps_all, x = c.case.call.arguments.t[0] == 1, c.case.data[0].astype(FLOAT32)
+    return keeps_all or (x == 0) | np.isclose(c.theirs.astype(float), c.ours.astype(float), 1e-6, 0, equal_nan=True)
+
+
 VALUES = [
+    ("`expose`", lambda c: c.is_op("expose") and "range_check" in c.failure),
+    ("`randomuniform`", lambda c: c.is_op("randomuniform") and c.ours.dtype not in (*FLOATS, INT32, INT64)),
+    ("`random_gamma`", lambda c: c.is_op("random_gamma") and bool(c.case.call.arguments.d)),
+    ("`random_shuffle`", lambda c: c.is_op("random_shuffle")),
+    ("`dropout`", dropout_departs),
+    ("`alpha_dropout_bp`", lambda c: c.is_op("alpha_dropout_bp")),
     ("Dtypes of ops that move", lambda c: c.failure.startswith("refused") and refuses_dtype(c)),
     ("Arguments of ops that move", lambda c: c.failure.startswith("refused") and refuses_arguments(c)),
     ("`broadcastgradientargs`", lambda c: c.entry in _UNFINISHED),

@@ -91,6 +91,13 @@ class Order(Moving):
         return [self.case(x, np.copy, i=[flag]) for flag in (0, 1)]
 
 
+class Expose(Moving):
+    name = "expose"
+
+    def calls(self, x, fresh):
+        yield self.case([x, fresh(2, 3), ints([4, 5])], lambda *data: data)
+
+
 class Bitcast(Moving):
     name = "bitcast"
     dtypes = NUMBERS
@@ -117,4 +124,4 @@ class Bitcast(Moving):
         return self.case(x, reference, i=[code(dtype)])
 
 
-RECORDS = [Reshape(), SetShape(), ReshapeAs(), Flatten2D(), ExpandDims(), Order(), Bitcast()]
+RECORDS = [Reshape(), SetShape(), ReshapeAs(), Flatten2D(), ExpandDims(), Order(), Expose(), Bitcast()]

@@ -2,6 +2,7 @@
 
 use super::{Arguments, Request};
 use crate::array::{Buffer, View, ViewMut};
+use crate::kernels::random::Randomness;
 
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
@@ -13,13 +14,14 @@ pub struct Call<'a> {
     pub mode: Mode,
 }
 
-/// How the entry point treats the caller's outputs.
+/// How the entry point treats the caller's outputs, and where it has a random op draw from.
 #[derive(Clone, Copy, Default)]
 pub struct Mode {
     /// An output needs only the right length.
     pub any_shape: bool,
     /// An output that the op reads counts as zeros, unless it is also an input.
     pub zeroed: bool,
+    pub randomness: Randomness,
 }
 
 impl<'a> Call<'a> {

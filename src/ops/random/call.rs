@@ -30,7 +30,7 @@ impl Call<'_> {
 
     /// `y`, unless it is `z`, which is how ND4J says that it has none.
     pub(super) fn optional_y(&self) -> Option<&View<'_>> {
-        Some(&self.inputs[1]).filter(|y| y.data() != self.z.data())
+        self.inputs.get(1).filter(|y| y.data() != self.z.data())
     }
 
     pub(super) fn compute_dtype(&self) -> DType {

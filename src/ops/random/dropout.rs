@@ -4,8 +4,8 @@ use super::prelude::*;
 
 formulas! {
     PLAIN: reals = |u, x; keep| select(u >= keep, 0.0, x);
-    INVERTED: reals = |u, x; keep| select(u >= keep, 0.0, x / keep);
-    ALPHA: reals = |u, x; keep, scale, shift, floor| scale * select(u >= keep, floor, x) + shift;
+    pub INVERTED: reals = |u, x; keep| select(u >= keep, 0.0, x / keep);
+    pub ALPHA: reals = |u, x; keep, scale, shift, floor| scale * select(u >= keep, floor, x) + shift;
     MERGE: reals = |u, x, y; chance| select(u <= chance, y, x);
 }
 

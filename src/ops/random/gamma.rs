@@ -11,7 +11,10 @@ formulas! {
 }
 
 fn shape_and_rate(call: &Call) -> Result<[f64; 2]> {
-    let params @ [shape, rate] = call.params(["shape", "rate"])?;
+    checked(call.params(["shape", "rate"])?)
+}
+
+pub fn checked(params @ [shape, rate]: [f64; 2]) -> Result<[f64; 2]> {
     ensure!(
         params.iter().all(|&value| value > 0.0 && value.is_finite()),
         "the shape is {shape} and the rate {rate}; both must be positive and finite"
@@ -21,12 +24,14 @@ fn shape_and_rate(call: &Call) -> Result<[f64; 2]> {
 
 pub fn draw(call: &Call) -> Result {
     let [shape, rate] = shape_and_rate(call)?;
-    sample_each(call, |stream| {
-        if shape >= 1.0 {
-            return standard(shape, stream) / rate;
-        }
-        standard(shape + 1.0, stream) * pow(stream.uniform(), shape.recip()) / rate
-    })
+    sample_each(call, |stream| sample(shape, rate, stream))
+}
+
+pub fn sample(shape: f64, rate: f64, stream: &mut Stream) -> f64 {
+    if shape >= 1.0 {
+        return standard(shape, stream) / rate;
+    }
+    standard(shape + 1.0, stream) * pow(stream.uniform(), shape.recip()) / rate
 }
 
 /// Marsaglia and Tsang's method, for a shape of at least 1.

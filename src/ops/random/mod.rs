@@ -1,6 +1,7 @@
-//! libnd4j's numbered random ops, with its stream of draws.
+//! Random ops, with libnd4j's stream of draws. The table here has the numbered ones, and `custom` the rest.
 
 mod call;
+mod custom;
 mod discrete;
 mod dropout;
 mod exponential;
@@ -11,6 +12,7 @@ mod rejection;
 mod uniform;
 
 pub use call::Call;
+pub use custom::OPS;
 
 use crate::array::DTypes;
 use crate::error::Result;

@@ -16,7 +16,10 @@ formulas! {
 }
 
 fn mean(call: &Call) -> Result<f64> {
-    let [mean] = call.params(["mean"])?;
+    checked(call.params(["mean"])?[0])
+}
+
+pub fn checked(mean: f64) -> Result<f64> {
     ensure!(mean >= 0.0 && mean.is_finite(), "the mean is {mean}; it must be finite and not negative");
     Ok(mean)
 }
@@ -25,7 +28,16 @@ pub fn draw(call: &Call) -> Result {
     match mean(call)? {
         mean @ ..SMALL_MEAN => sample_each(call, by_inversion(mean)),
         mean @ ..HUGE_MEAN => sample_each(call, by_rejection(mean)),
-        mean => sample_each(call, |stream| (mean + mean.sqrt() * stream.normal()).round()),
+        mean => sample_each(call, |stream| sample(mean, stream)),
+    }
+}
+
+/// One draw, where there are too few of a mean to prepare for them.
+pub fn sample(mean: f64, stream: &mut Stream) -> f64 {
+    match mean {
+        ..SMALL_MEAN => by_inversion(mean)(stream),
+        ..HUGE_MEAN => by_rejection(mean)(stream),
+        _ => (mean + mean.sqrt() * stream.normal()).round(),
     }
 }
 

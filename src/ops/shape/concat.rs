@@ -86,7 +86,7 @@ impl Operator for ConcatGradient {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<(usize, Output)> {
         let (Plan { axis, count }, joined) = Plan::new(request, 1)?;
         arguments::check_gradient(request, count, joined.dims())?;
-        outputs.extend((0..count).map(|index| Output::like(request.input(index), request.input(index).dtype)));
+        like_inputs(request, count, outputs)?;
         Ok((axis, joined))
     }
 

@@ -4,12 +4,23 @@ use super::prelude::*;
 
 const F_ORDER: Argument = Argument::flag("f_order", &[Source::Int(0)]);
 
-pub const OPS: &[Op] = &[Op::new("order", "A copy of x, stored in c order or in f order.", &Duplicate(reordered))
-    .inputs(&[X])
-    .outputs(&[Z])
-    .arguments(&[F_ORDER])
-    .overlap_safe()
-    .listed(Listing::ints(1))];
+pub const OPS: &[Op] = &[
+    Op::new("order", "A copy of x, stored in c order or in f order.", &Duplicate(reordered))
+        .inputs(&[X])
+        .outputs(&[Z])
+        .arguments(&[F_ORDER])
+        .overlap_safe()
+        .listed(Listing::ints(1)),
+    Op::new("expose", "A copy of each array.", &Duplicate(each_input))
+        .synonyms(&["Enter", "enter"])
+        .inputs(&[Operand::new("arrays", DTypes::VALUES).variadic()])
+        .outputs(&[Operand::new("copies", DTypes::VALUES).variadic()])
+        .listed(Listing { inputs: Some(-2), ..Listing::IN_PLACE }),
+];
+
+fn each_input(request: &Request, outputs: &mut Outputs) -> Result {
+    like_inputs(request, request.input_count(), outputs)
+}
 
 fn reordered(request: &Request, outputs: &mut Outputs) -> Result {
     outputs.push(Output { order: if request.flag(&F_ORDER)? { Order::F } else { Order::C }, ..like_x(request) });

@@ -55,6 +55,13 @@ pub(super) mod prelude {
         Operand::new(name, DTypes::NUMBERS).decides_shapes()
     }
 
+    /// Adds an output of the shape and dtype of each of the first inputs.
+    pub fn like_inputs(request: &Request, count: usize, outputs: &mut Outputs) -> Result {
+        outputs.try_reserve(count).map_err(|_| error!("cannot allocate the shapes of {count} results"))?;
+        outputs.extend((0..count).map(|input| Output::like(request.input(input), request.input(input).dtype)));
+        Ok(())
+    }
+
     /// An output of the first input's shape and dtype.
     pub fn like_x(request: &Request) -> Output {
         Output::like(request.input(0), request.input(0).dtype)
