@@ -106,6 +106,43 @@ fn signs_differ<P: Primitive, I: Isa>(rest: Lane<P, I>, divisor: Lane<P, I>) -> 
     (rest != 0.0) & ((rest < 0.0) != (divisor < 0.0))
 }
 
+/// Shifts by a count that is negative, or not below the width, move every bit out.
+impl<P: Integer, I: Isa> Lane<P, I> {
+    const BITS: u64 = 8 * size_of::<P>() as u64;
+
+    #[inline(always)]
+    pub fn shift_left(self, count: Self) -> Self {
+        let count = count.0.convert::<u64>();
+        let within = (count % Self::BITS) as u32;
+        let shifted = if Self::BITS < 64 {
+            (self.0.convert::<u32>() << within).convert()
+        } else {
+            (self.0.convert::<u64>() << within).convert()
+        };
+        select(count < Self::BITS, Self::new(shifted), 0.0)
+    }
+
+    /// The sign bit of a signed type repeats.
+    #[inline(always)]
+    pub fn shift_right(self, count: Self) -> Self {
+        let count = count.0.convert::<u64>();
+        let (within, sign) = ((count % Self::BITS) as u32, -Self::from(self < 0.0));
+        let shifted = if Self::BITS < 64 {
+            ((self ^ sign).0.convert::<u32>() >> within).convert()
+        } else {
+            ((self ^ sign).0.convert::<u64>() >> within).convert()
+        };
+        select(count < Self::BITS, Self::new(shifted), 0.0) ^ sign
+    }
+
+    /// For unsigned types, by any count.
+    #[inline(always)]
+    pub fn rotate_left(self, count: Self) -> Self {
+        let last_bit = (Self::BITS - 1) as f64;
+        self.shift_left(count & last_bit) | self.shift_right(-count & last_bit)
+    }
+}
+
 impl<F: Float, I: Isa> Lane<F, I> {
     methods! {
         pub fn sqrt(self) -> Self = Self::new(self.0.sqrt());

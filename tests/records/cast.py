@@ -1,12 +1,16 @@
 """Conversion between dtypes."""
 
+from dataclasses import dataclass
+
+import ml_dtypes
 import numpy as np
 
 from driver.shape_info import DTYPE_CODES
 
-from .dtypes import ALL, FLOAT16, FLOAT32, FLOAT64, HALVES, INT32, UINT16
+from .dtypes import ALL, BOOL, FLOAT16, FLOAT32, FLOAT64, FLOATS, HALVES, INT8, INT32, INT64, UINT16, UINT32, UINT64
 from .expected import exactly
 from .model import BadCall, Case, Legacy, Record, ones, op
+from .real import Real
 from .values import Domain, draw, edges
 
 ASSIGN = Legacy("transform_any", 0)
@@ -47,4 +51,48 @@ class Cast(Record):
         yield BadCall("no such dtype code", op("cast", i=[77]), [ones(5)], [ones(5)], [77])
 
 
-RECORDS = [Cast()]
+@dataclass(frozen=True)
+class CastTo(Real):
+    name: str
+    target: np.dtype
+    dtypes = ALL
+
+    def cases(self, rng, dtype, shape):
+        x = draw(rng, shape, dtype, Domain(0, 100))
+        yield Case(op(self.name), [x], lambda x: [exactly(x, self.target)])
+
+    def edge_cases(self, rng, dtype):
+        yield Case(op(self.name), [np.array([0, 1, 127], dtype)], lambda x: [exactly(x, self.target)])
+
+    def bad_calls(self):
+        yield BadCall("another output dtype", op(self.name), [ones(5)], [ones(5, dtype=INT8)], ["int8"])
+
+
+class Bound(Real):
+    name = "min_max_datatype"
+    dtypes = ALL
+
+    def cases(self, rng, dtype, shape):
+        limits = None if dtype == BOOL else ml_dtypes.finfo(dtype) if dtype in FLOATS else np.iinfo(dtype)
+        for largest, value in enumerate((limits.min, limits.max) if limits else (False, True)):
+            expected = exactly(np.array(value, dtype), dtype)
+            yield Case(op(self.name, i=[DTYPE_CODES[dtype], largest]), [], lambda expected=expected: [expected])
+
+    def edge_cases(self, rng, dtype):
+        return self.cases(rng, dtype, ())
+
+    def bad_calls(self):
+        yield BadCall("no such dtype code", op(self.name, i=[77, 0]), [], [ones()], [77])
+
+
+RECORDS = [
+    Cast(),
+    CastTo("to_float16", FLOAT16),
+    CastTo("to_float32", FLOAT32),
+    CastTo("to_double", FLOAT64),
+    CastTo("to_int32", INT32),
+    CastTo("to_int64", INT64),
+    CastTo("to_uint32", UINT32),
+    CastTo("to_uint64", UINT64),
+    Bound(),
+]

@@ -1,10 +1,12 @@
 """Ops that confine values to a range: clipping, and fake quantisation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .dtypes import FLOAT32, FLOAT64, FLOATS, INT8, INT32, INT64, NUMBERS, computed_in, widen
 from .expected import Expected, exactly, within
-from .model import BadCall, Case, Record, ones, op
+from .model import BadCall, Case, Custom, Record, ones, op
 from .values import draw, edges
 
 
@@ -71,7 +73,7 @@ def fake_quantise(x, low, high, bits=None, narrow=None):
 def ranges(rng, channels, dtype):
     """Most straddle zero; the others are shifted to reach it."""
     low = rng.uniform(-5, 1, channels)
-    return low.astype(dtype), (low + rng.uniform(2, 7, channels)).astype(dtype)
+    return np.array(low, dtype), np.array(low + rng.uniform(2, 7, channels), dtype)
 
 
 class FakeQuantise(Record):
@@ -105,4 +107,33 @@ class FakeQuantise(Record):
         yield BadCall("another output dtype", op(self.name), [x, low, high], [x.astype(FLOAT64)], ["float64"])
 
 
-RECORDS = [Clip(), FakeQuantise()]
+class FakeQuantiseWhole(Record):
+    name = "fake_quant_with_min_max_vars"
+    custom = (name,)
+    dtypes = FLOATS
+
+    def calls(self, rng, x, bits=None, narrow=None):
+        bounds = ranges(rng, (), x.dtype)
+        case = fake_quantise(x, *bounds, bits, narrow)
+        yield replace(case, call=replace(case.call, name=self.name))
+        arguments = replace(case.call.arguments, t=list(map(float, bounds)))
+        yield replace(case, call=Custom(self.name, arguments), parameters=())
+
+    def cases(self, rng, dtype, shape):
+        return self.calls(rng, draw(rng, shape, dtype))
+
+    def samples(self, rng, dtype):
+        for bits, narrow in ((None, None), (2, True), (6, None)):
+            yield from self.calls(rng, draw(rng, (3, 4, 5), dtype), bits, narrow)
+
+    def edge_cases(self, rng, dtype):
+        return self.calls(rng, edges(dtype))
+
+    def bad_calls(self):
+        x = ones(3, 5)
+        yield BadCall("bounds out of order", op(self.name, t=[7, 1]), [x], [x], [7])
+        yield BadCall("no bounds", op(self.name), [x], [x], ["min"])
+        yield BadCall("many bounds", op(self.name), [x, ones(7), ones(7)], [x], [7])
+
+
+RECORDS = [Clip(), FakeQuantise(), FakeQuantiseWhole()]

@@ -137,4 +137,27 @@ class SoftmaxCrossEntropyGradient(SoftmaxCrossEntropy):
         ]
 
 
-RECORDS = [L2Loss(), SoftmaxCrossEntropy(), SoftmaxCrossEntropyGradient()]
+class WeightedSigmoidCrossEntropy(Real):
+    name = "weighted_cross_entropy_with_logits"
+
+    def case(self, rng, logits, weights_shape):
+        def formula(targets, logits, weights):
+            terms = (1 - targets) * np.logaddexp(0, logits), weights * targets * np.logaddexp(0, -logits)
+            return [(sum(terms), sum(map(abs, terms)))]
+
+        data = [draw(rng, logits.shape, logits.dtype, CHANCE), logits, draw(rng, weights_shape, logits.dtype, WEIGHT)]
+        return real(op(self.name), data, formula, 6)
+
+    def cases(self, rng, dtype, shape):
+        return [self.case(rng, draw(rng, shape, dtype), weights) for weights in (shape[-1:], ())]
+
+    def hard_cases(self, rng):
+        yield self.case(rng, draw(rng, (9, 9), FLOAT32) * 1e4, ())
+
+    def bad_calls(self):
+        x = ones(3, 5)
+        yield BadCall("the weights' shape differs", op(self.name), [x, x, ones(7)], [x], [7])
+        yield BadCall("the logits' shape differs", op(self.name), [x, ones(3, 7), ones(5)], [x], [7])
+
+
+RECORDS = [L2Loss(), SoftmaxCrossEntropy(), SoftmaxCrossEntropyGradient(), WeightedSigmoidCrossEntropy()]

@@ -1,6 +1,9 @@
 //! Sums, products, signs and rounding.
 
+use super::operands::{apply, check_alike, floats, real_like};
 use super::prelude::*;
+use crate::error::Result;
+use crate::ops::custom::{Argument, Call, Listing, Operator, Outputs, Request, Source};
 
 formulas! {
     pub ADD: commonest = |x, y| x + y;
@@ -33,13 +36,24 @@ formulas! {
     ROUND_TIES_EVEN: reals = |x| x.round_ties_even();
 
     // libnd4j calls these four logical, but only the last is.
-    BITS_AND: integers = |x, y| x & y;
-    BITS_OR: integers = |x, y| x | y;
-    BITS_XOR: integers = |x, y| x ^ y;
+    pub BITS_AND: integers = |x, y| x & y;
+    pub BITS_OR: integers = |x, y| x | y;
+    pub BITS_XOR: integers = |x, y| x ^ y;
     NAND: integers = |x, y| ((x == 0.0) | (y == 0.0)).into();
 }
 
+const ALPHA: Argument = Argument::float("alpha", &[Source::Input(2), Source::Float(0)]).or(1.0);
+
 pub const OPS: &[Op] = &[
+    Op::new("axpy", "alpha * x + y, for arrays of one shape.", &Axpy)
+        .inputs(&[floats("x"), floats("y"), floats("alpha").optional()])
+        .outputs(&[floats("z")])
+        .arguments(&[ALPHA])
+        .overlap_safe()
+        .listed(Listing { floats: -2, ..Listing::PLAIN }),
+    Unary::Same(SQUARE).op("square", "x * x."),
+    Unary::Same(FLOOR).op("Floor", "x, rounded down.").synonyms(&["floor"]),
+    Unary::Real(ROUND_TIES_EVEN).op("rint", "The whole number nearest to x; halves go to the even one."),
     Unary::Same(ABS).op("abs", "The magnitude of x."),
     Binary::Same(ADD).op("add", "x + y."),
     Binary::Same(SUBTRACT).op("subtract", "x - y.").synonyms(&["Sub", "sub"]),
@@ -84,3 +98,18 @@ pub const LEGACY: &[Row] = &[
     Row::map("LogicalXor", BITS_XOR, &[(Broadcast, 28), (Pairwise, 28), (Scalar, 28)]),
     Row::map("LogicalNot", NAND, &[(Broadcast, 29), (Pairwise, 29), (Scalar, 29)]),
 ];
+
+struct Axpy;
+
+impl Operator for Axpy {
+    type Plan = ();
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
+        outputs.push(real_like(request.input(0)));
+        check_alike(("y", request.input(1)), ("x", request.input(0)))
+    }
+
+    fn run(&self, (): &(), call: &Call) -> Result {
+        apply(AXPY, &[call.request().float(&ALPHA)?], &[&call.inputs[0], &call.inputs[1]], &[&call.outputs[0]])
+    }
+}

@@ -1,8 +1,13 @@
 //! Comparisons and other tests.
 
+use super::operands::values;
 use super::prelude::*;
-use crate::array::Float;
-use crate::kernels::Lane;
+use crate::array::{DType, Float};
+use crate::engine;
+use crate::error::Result;
+use crate::kernels::formula::Formula;
+use crate::kernels::{Lane, Params};
+use crate::ops::custom::{Call, Listing, Operator, Output, Outputs, Request};
 use crate::simd::Isa;
 
 formulas! {
@@ -48,6 +53,19 @@ pub const OPS: &[Op] = &[
     Binary::Test(GREATER_OR_EQUAL).op("greater_equal", "x >= y."),
     Binary::Test(LESS).op("less", "x < y."),
     Binary::Test(LESS_OR_EQUAL).op("less_equal", "x <= y."),
+    Unary::Test(IS_ZERO).op("boolean_not", "Whether x is false or 0."),
+    OfFirsts(EQUAL).op("eq_scalar", "x == y, for the first element of each.").synonyms(&["Equals"]),
+    OfFirsts(NOT_EQUAL)
+        .op("neq_scalar", "x != y, for the first element of each.")
+        .synonyms(&["NotEquals", "notequals"]),
+    OfFirsts(GREATER).op("gt_scalar", "x > y, for the first element of each."),
+    OfFirsts(GREATER_OR_EQUAL)
+        .op("gte_scalar", "x >= y, for the first element of each.")
+        .synonyms(&["GreaterOrEquals", "greaterOrEquals"]),
+    OfFirsts(LESS).op("lt_scalar", "x < y, for the first element of each."),
+    OfFirsts(LESS_OR_EQUAL)
+        .op("lte_scalar", "x <= y, for the first element of each.")
+        .synonyms(&["LessOrEquals", "lessorequals"]),
 ];
 
 /// The three bool families number their ops alike.
@@ -82,3 +100,33 @@ pub const LEGACY: &[Row] = &[
     Row::map("BinaryRelativeError", EXCEEDS_RELATIVE, &[(Pairwise, 25)]),
     Row::map("BinaryMinimumAbsoluteRelativeError", EXCEEDS_BOTH, &[(Pairwise, 26)]),
 ];
+
+struct OfFirsts(Formula);
+
+impl OfFirsts {
+    const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
+        let op = Op::new(name, doc, self).inputs(Binary::INPUTS).outputs(const { &[values("z")] });
+        op.overlap_safe().listed(Listing::IN_PLACE)
+    }
+}
+
+impl Operator for OfFirsts {
+    type Plan = ();
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
+        let (x, y) = (request.input(0), request.input(1));
+        ensure!(
+            !x.is_empty() && !y.is_empty(),
+            "x has shape {:?} and y {:?}; neither may be empty",
+            x.dims(),
+            y.dims()
+        );
+        outputs.push(Output::scalar(DType::Bool));
+        Ok(())
+    }
+
+    fn run(&self, (): &(), call: &Call) -> Result {
+        let [x, y] = [0, 1].map(|input| call.inputs[input].element(0));
+        engine::map(&(self.0.kernel)(x.dtype.promote(y.dtype)), &Params::NONE, &[&x, &y], &[&call.outputs[0]])
+    }
+}

@@ -24,6 +24,7 @@ formulas! {
 pub const OPS: &[Op] = &[
     Unary::Real(EXP).op("exp", "e to the power x."),
     Unary::Real(LOG).op("log", "The natural logarithm."),
+    Unary::Real(LOG1P).op("Log1p", "log(1 + x), accurate for small x.").synonyms(&["log1p"]),
     Unary::Real(SQRT).op("sqrt", "The square root."),
     Binary::Same(POWER).op("Pow", "x to the power y."),
 ];

@@ -4,11 +4,14 @@
 
 pub mod activation;
 pub mod arithmetic;
+mod bits;
+mod checks;
 pub mod comparison;
 pub mod conversion;
 pub mod division;
 pub mod exponential;
 pub mod gradient;
+mod merge;
 pub mod operands;
 pub mod selection;
 pub mod special;
@@ -24,11 +27,14 @@ use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Output, Outputs, 
 pub const OPS: &[&[Op]] = &[
     activation::OPS,
     arithmetic::OPS,
+    bits::OPS,
+    checks::OPS,
     comparison::OPS,
     conversion::OPS,
     division::OPS,
     exponential::OPS,
     gradient::OPS,
+    merge::OPS,
     selection::OPS,
     special::OPS,
     trigonometry::OPS,
@@ -59,6 +65,7 @@ pub(super) enum Unary {
     Same(Formula),
     /// Integers compute as floats.
     Real(Formula),
+    Test(Formula),
 }
 
 impl Unary {
@@ -66,6 +73,7 @@ impl Unary {
         let outputs: &[Operand] = match self {
             Self::Same(_) => const { &[Operand::new("z", DTypes::VALUES)] },
             Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
+            Self::Test(_) => const { &[Operand::new("z", DTypes::BOOL)] },
         };
         let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
         op.outputs(outputs).overlap_safe().listed(Listing::IN_PLACE)
@@ -80,6 +88,7 @@ impl Operator for Unary {
         let (formula, result) = match self {
             Self::Same(formula) => (formula, x.dtype),
             Self::Real(formula) => (formula, x.dtype.or_float()),
+            Self::Test(formula) => (formula, DType::Bool),
         };
         outputs.push(Output::like(x, result));
         Ok((formula.kernel)(x.dtype))

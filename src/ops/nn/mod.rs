@@ -7,6 +7,7 @@ mod loss;
 mod quantisation;
 mod rectifiers;
 mod softmax;
+mod standardise;
 
 pub const OPS: &[&[super::custom::Op]] = &[
     activation::OPS,
@@ -17,4 +18,5 @@ pub const OPS: &[&[super::custom::Op]] = &[
     quantisation::OPS,
     rectifiers::OPS,
     softmax::OPS,
+    standardise::OPS,
 ];

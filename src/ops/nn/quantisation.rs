@@ -1,6 +1,6 @@
 //! Rounding to the values that a few bits can stand for, while staying in floating point.
 
-use crate::array::{Array, DTypes, Order, Scalar};
+use crate::array::{Array, DTypes, Order, Scalar, View};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
@@ -11,21 +11,41 @@ const BITS: Argument = Argument::int("bits", &[Source::Int(0)]).or(8.0);
 /// Leaves the lowest code unused, so that a symmetric range has a code at its centre.
 const NARROW_RANGE: Argument = Argument::flag("narrow_range", &[Source::Bool(0)]);
 
-pub const OPS: &[Op] = &[Op::new(
-    "fake_quant_with_min_max_vars_per_channel",
-    "x rounded to evenly spaced levels over the range of each channel, its last axis, shifted to include zero.",
-    &FakeQuantise,
-)
-.synonyms(&["fake_quant_with_min_max_args_per_channel"])
-.inputs(&[
-    Operand::new("x", DTypes::FLOATS),
-    Operand::new("min", DTypes::NUMBERS),
-    Operand::new("max", DTypes::NUMBERS),
-])
-.outputs(&[Operand::new("z", DTypes::FLOATS).like_first()])
-.arguments(&[BITS, NARROW_RANGE])
-.overlap_safe()
-.listed(Listing::IN_PLACE)];
+const MIN: Argument = Argument::float("min", &[Source::Input(1), Source::Float(0)]);
+const MAX: Argument = Argument::float("max", &[Source::Input(2), Source::Float(1)]);
+
+pub const OPS: &[Op] = &[
+    Op::new(
+        "fake_quant_with_min_max_vars",
+        "x rounded to evenly spaced levels over one range, shifted to include zero.",
+        &OverOneRange,
+    )
+    .synonyms(&["fake_quant_with_min_max_args"])
+    .inputs(&[
+        Operand::new("x", DTypes::FLOATS),
+        Operand::new("min", DTypes::NUMBERS).optional(),
+        Operand::new("max", DTypes::NUMBERS).optional(),
+    ])
+    .outputs(&[Operand::new("z", DTypes::FLOATS).like_first()])
+    .arguments(&[MIN, MAX, BITS, NARROW_RANGE])
+    .overlap_safe()
+    .listed(Listing::IN_PLACE),
+    Op::new(
+        "fake_quant_with_min_max_vars_per_channel",
+        "x rounded to evenly spaced levels over the range of each channel, its last axis, shifted to include zero.",
+        &PerChannel,
+    )
+    .synonyms(&["fake_quant_with_min_max_args_per_channel"])
+    .inputs(&[
+        Operand::new("x", DTypes::FLOATS),
+        Operand::new("min", DTypes::NUMBERS),
+        Operand::new("max", DTypes::NUMBERS),
+    ])
+    .outputs(&[Operand::new("z", DTypes::FLOATS).like_first()])
+    .arguments(&[BITS, NARROW_RANGE])
+    .overlap_safe()
+    .listed(Listing::IN_PLACE),
+];
 
 formulas! {
     /// The lowest level, the highest, and the step between levels, such that zero is one of them.
@@ -40,16 +60,57 @@ formulas! {
     };
 }
 
-struct FakeQuantise;
+/// The first code and the last.
+type Codes = [Scalar; 2];
 
-impl Operator for FakeQuantise {
-    /// The first code and the last.
-    type Plan = [Scalar; 2];
+fn plan_codes(request: &Request, outputs: &mut Outputs) -> Result<Codes> {
+    let bits = request.int(&BITS)?;
+    ensure!((2..=16).contains(&bits), "bits is {bits}; it must be from 2 to 16");
+    outputs.push(Output::like(request.input(0), request.input(0).dtype));
+    Ok([request.flag(&NARROW_RANGE)?.into(), (1 << bits) - 1].map(Scalar::Signed))
+}
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<[Scalar; 2]> {
-        let (x, bits) = (request.input(0), request.int(&BITS)?);
-        ensure!((2..=16).contains(&bits), "bits is {bits}; it must be from 2 to 16");
-        let channels = x.dims().last().copied().unwrap_or(1);
+/// `min` and `max` have one shape, which broadcasts to x's.
+fn quantise(call: &Call, codes: Codes, [min, max]: &[View; 2]) -> Result {
+    for (range, (min, max)) in min.scalars().zip(max.scalars()).enumerate() {
+        ensure!(
+            (0.0..f64::INFINITY).contains(&(max.to::<f64>() - min.to::<f64>())),
+            "range {range} has min {min} and max {max}; they must be finite and in order"
+        );
+    }
+    let x = &call.inputs[0];
+    let kernel = (LEVELS.kernel)(x.dtype);
+    let per_range = || Array::zeros(kernel.output, min.dims(), Order::C);
+    let mut levels = [per_range()?, per_range()?, per_range()?];
+    let params = Params::new(&kernel, codes);
+    engine::map(&kernel, &params, &[min, max], &levels.each_mut().map(Array::view_mut).each_ref())?;
+
+    let [lowest, highest, step] = levels.each_ref().map(Array::view);
+    engine::map(&(NEAREST_LEVEL.kernel)(x.dtype), &Params::NONE, &[x, &lowest, &highest, &step], &[&call.outputs[0]])
+}
+
+struct OverOneRange;
+
+impl Operator for OverOneRange {
+    type Plan = Codes;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Codes> {
+        plan_codes(request, outputs)
+    }
+
+    fn run(&self, &codes: &Codes, call: &Call) -> Result {
+        let bounds = [call.request().float(&MIN)?, call.request().float(&MAX)?];
+        quantise(call, codes, &[0, 1].map(|bound| View::of_slice(&bounds).element(bound)))
+    }
+}
+
+struct PerChannel;
+
+impl Operator for PerChannel {
+    type Plan = Codes;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Codes> {
+        let channels = request.input(0).dims().last().copied().unwrap_or(1);
         for (name, bound) in [("min", request.input(1)), ("max", request.input(2))] {
             ensure!(
                 bound.has_long_axes_of(&[channels]),
@@ -57,32 +118,12 @@ impl Operator for FakeQuantise {
                 bound.dims()
             );
         }
-        outputs.push(Output::like(x, x.dtype));
-        Ok([request.flag(&NARROW_RANGE)?.into(), (1 << bits) - 1].map(Scalar::Signed))
+        plan_codes(request, outputs)
     }
 
-    fn run(&self, &codes: &[Scalar; 2], call: &Call) -> Result {
+    fn run(&self, &codes: &Codes, call: &Call) -> Result {
         let x = &call.inputs[0];
         let channels = &x.dims()[x.rank().saturating_sub(1)..];
-        let [min, max] = [1, 2].map(|input| call.inputs[input].with_unit_axes(channels));
-        for (channel, (min, max)) in min.scalars().zip(max.scalars()).enumerate() {
-            ensure!(
-                (0.0..f64::INFINITY).contains(&(max.to::<f64>() - min.to::<f64>())),
-                "channel {channel} has min {min} and max {max}; they must be finite and in order"
-            );
-        }
-        let kernel = (LEVELS.kernel)(x.dtype);
-        let per_channel = || Array::zeros(kernel.output, channels, Order::C);
-        let mut levels = [per_channel()?, per_channel()?, per_channel()?];
-        let params = Params::new(&kernel, codes);
-        engine::map(&kernel, &params, &[&min, &max], &levels.each_mut().map(Array::view_mut).each_ref())?;
-
-        let [lowest, highest, step] = levels.each_ref().map(Array::view);
-        engine::map(
-            &(NEAREST_LEVEL.kernel)(x.dtype),
-            &Params::NONE,
-            &[x, &lowest, &highest, &step],
-            &[&call.outputs[0]],
-        )
+        quantise(call, codes, &[1, 2].map(|input| call.inputs[input].with_unit_axes(channels)))
     }
 }

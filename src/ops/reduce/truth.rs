@@ -5,7 +5,7 @@ use crate::ops::elementwise::comparison::{
     IS_FINITE, IS_INFINITE, IS_NAN, IS_NEGATIVE, IS_NONZERO, IS_NOT_FINITE, IS_POSITIVE, IS_ZERO, MEETS_CONSTANT,
 };
 
-const ANY: Reducer = Reducer::tally(fold::max);
+pub const ANY: Reducer = Reducer::tally(fold::max);
 const ALL: Reducer = Reducer::tally(fold::min).if_empty(Empty::Value(1.0));
 pub const NONE: Reducer = ANY.then(IS_ZERO).if_empty(Empty::Value(1.0));
 pub const COUNT: Reducer = Reducer::tally(fold::sum);

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{select, softmax};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{apply, check_alike, floats, working_dtype};
+use crate::ops::elementwise::operands::{aligned, apply, check_alike, floats, real_like, values, working_dtype};
 use crate::ops::reduce::totals::SUM;
 
 const SMOOTHING: Argument = Argument::float("label_smoothing", &[Source::Float(0)]).or(0.0);
@@ -37,9 +37,23 @@ pub const OPS: &[Op] = &[
     .arguments(&[REDUCTION, SMOOTHING])
     .overlap_safe()
     .listed(LISTING),
+    Op::new(
+        "weighted_cross_entropy_with_logits",
+        "The cross-entropy of each target and the sigmoid of its logit, with the positive part weighted. There is one \
+         weight, or one for each position along the last axis.",
+        &SigmoidLoss,
+    )
+    .inputs(&[values("targets"), values("logits"), values("weights")])
+    .outputs(&[floats("losses")])
+    .overlap_safe()
+    .listed(Listing::IN_PLACE),
 ];
 
 formulas! {
+    WEIGHTED_BINARY: reals, Polynomial = |target, logit, weight| {
+        let shared = (-logit.abs()).exp_nonpositive().ln_1p();
+        (1.0 - target) * (shared + logit.at_least(0.0)) + weight * target * (shared - logit.at_most(0.0))
+    };
     /// A class with no label costs nothing, even if it is impossible.
     SURPRISE: reals = |log_chance, label; kept, spread| {
         let label = label.mul_add(kept, spread);
@@ -121,5 +135,30 @@ impl Operator for SoftmaxLossGradient {
             let factors = factors.with_unit_axes(&factors.dims().iter().copied().chain([1]).collect::<Dims>());
             apply(SLOPES, &plan.smoothing, &[&log_chances, labels, &all_labels.view(), &factors], &[dlogits, dlabels])
         })
+    }
+}
+
+struct SigmoidLoss;
+
+impl Operator for SigmoidLoss {
+    type Plan = [usize; 1];
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<[usize; 1]> {
+        let (targets, weights) = (request.input(0), request.input(2));
+        check_alike(("logits", request.input(1)), ("targets", targets))?;
+        let classes = [targets.dims().last().copied().unwrap_or(1)];
+        ensure!(
+            weights.len() == 1 || weights.has_long_axes_of(&classes),
+            "the weights have shape {:?}; it must be {classes:?}, or they must have one element",
+            weights.dims()
+        );
+        outputs.push(real_like(targets));
+        Ok(classes)
+    }
+
+    fn run(&self, classes: &[usize; 1], call: &Call) -> Result {
+        let (targets, logits) = (&call.inputs[0], &call.inputs[1]);
+        let weights = aligned(&call.inputs[2], &classes[..targets.rank().min(1)]);
+        apply(WEIGHTED_BINARY, &[], &[targets, logits, &weights], &[&call.outputs[0]])
     }
 }
