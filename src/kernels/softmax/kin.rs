@@ -119,6 +119,13 @@ fn cells<F, const N: usize>(rows: Rows, row: usize, col: usize) -> *mut [F; N] {
     rows.row(row).cast::<F>().wrapping_add(col).cast()
 }
 
+#[inline(always)]
+fn prefetch<F>(rows: Rows, row: usize, col: usize) {
+    for line in (0..LANES * size_of::<F>()).step_by(64) {
+        simd::prefetch(cells::<F, LANES>(rows, row, col).wrapping_byte_add(line));
+    }
+}
+
 /// # Safety
 /// The job's tile must have `N` columns from `col` in this row.
 #[inline(always)]
@@ -147,6 +154,10 @@ impl<R: Rule, F: Float> Routine<Job> for Along<R, F> {
                 for first in (0..job.tile.cols.div_ceil(LANES)).step_by(SUM_CHUNKS) {
                     let mut sums = [[F::ZERO; LANES]; 2];
                     for chunk in first..chunks.min(first + SUM_CHUNKS) {
+                        prefetch::<F>(job.input, row + 1, chunk * LANES);
+                        if R::INPUTS > 1 {
+                            prefetch::<F>(job.second, row + 1, chunk * LANES);
+                        }
                         lanes.add_terms::<I>(read(job, row, chunk * LANES), &mut sums);
                     }
                     if rest > 0 && chunks < first + SUM_CHUNKS {
@@ -159,6 +170,8 @@ impl<R: Rule, F: Float> Routine<Job> for Along<R, F> {
                 let [first, second] = Lanes::<R, F, LANES>::constants_of::<I>(totals);
                 lanes.constants = [[first; LANES], [second; LANES]];
                 for col in (0..chunks * LANES).step_by(LANES) {
+                    // This also keeps the compiler from vectorising across chunks, with gathers and scatters.
+                    prefetch::<F>(job.output, row + 1, col);
                     cells(job.output, row, col).write_unaligned(lanes.results::<I>(read(job, row, col)));
                 }
                 if rest > 0 {
