@@ -4,6 +4,7 @@ pub mod cast;
 mod combine;
 mod condition;
 pub mod element;
+pub mod elimination;
 pub mod fold;
 pub mod formula;
 pub mod gemm;
@@ -24,3 +25,10 @@ pub use condition::CONDITION_MODES;
 pub use lane::{Lane, select};
 pub use map::{Cost, Kernel, LANES, MAX_INPUTS, MAX_OUTPUTS, MAX_PARAMS, Params};
 pub use tile::{Rows, Strided, Tile};
+
+/// Ends the body of a loop over chunks that are a vector each. The compiler would otherwise vectorise across
+/// them, with gathers and a long set-up.
+#[inline(always)]
+fn end_of_chunk() {
+    std::hint::black_box(());
+}

@@ -1,7 +1,7 @@
 //! Running sums and products. Those of `f32` are carried in `f64`, and each is rounded once.
 
 use super::element::{map_lanes, with_types};
-use super::{Combine, Rows, Tile};
+use super::{Combine, Rows, Tile, end_of_chunk};
 use crate::array::{DType, Primitive};
 use crate::simd::{self, Isa, Routine};
 use std::marker::PhantomData;
@@ -98,8 +98,7 @@ unsafe fn run<P: Primitive, Total: Primitive, const COMBINE: usize>(job: &Job) {
                     }
                     *totals = held;
                     store(index * CHUNK, held);
-                    // Keeps the compiler from vectorising across chunks, with gathers.
-                    std::hint::black_box(());
+                    end_of_chunk();
                 }
                 for (col, total) in (cols - rest.len()..).zip(rest) {
                     step(col, total);

@@ -1,7 +1,7 @@
 //! Combines rows of updates into rows chosen by index, one after another.
 
 use super::element::{Unaligned, with_primitive, with_types};
-use super::{Combine, Strided};
+use super::{Combine, Strided, end_of_chunk};
 use crate::array::{DType, Primitive};
 use crate::simd::{self, Isa, Routine};
 use std::marker::PhantomData;
@@ -143,8 +143,7 @@ fn combine_row<T: Primitive, U: Primitive, const COMBINE: usize>(held: &mut [Una
             combine(&mut chunk[lane], new[lane]);
         }
         *held = chunk;
-        // Keeps the compiler from vectorising across chunks, whose set-up costs more than a row does.
-        std::hint::black_box(());
+        end_of_chunk();
     }
     for (held, &new) in held_rest.iter_mut().zip(new_rest).take(CHUNK - 1) {
         combine(held, new);

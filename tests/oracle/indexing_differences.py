@@ -31,7 +31,24 @@ def permutes_summed_axes(c):
     return count > 1 and list(c.axes[1 : count + 1]) != sorted(c.axes[1 : count + 1])
 
 
+def extra_columns(case):
+    """How many more columns than rows a matrix has."""
+    return case.inputs[0].shape[-1] - case.inputs[0].shape[-2]
+
+
+def is_wide_qr(case):
+    return case.call.name == "qr" and extra_columns(case) > 0
+
+
+def refused_matrices(c):
+    if not c.failure.startswith("refused"):
+        return False
+    return (c.is_op("lu") and extra_columns(c.case) != 0) or (c.is_op("eig") and c.ours.ndim > 2) or c.is_op("sqrtm")
+
+
 VALUES = [
+    ("Decompositions of other shapes", lambda c: refused_matrices(c) or is_wide_qr(c.case)),
+    ("`lstsq`", lambda c: c.is_op("lstsq solve_ls") and extra_columns(c.case) > 0),
     ("Indexing, scans and products in other dtypes", refused_dtype),
     ("`top_k` with equal", lambda c: c.is_op("top_k in_top_k") and has_ties(c)),
     ("NaN in `top_k`", lambda c: c.is_op("top_k nth_element scatter_max scatter_min") and has_nan(c)),
@@ -41,4 +58,4 @@ VALUES = [
     ("`batched_gemm`", lambda c: c.is_op("batched_gemm")),
     ("`scatter_update`", lambda c: c.is_op("scatter_update")),
 ]
-INFERENCE = []
+INFERENCE = [("Decompositions of other shapes", is_wide_qr)]

@@ -1,5 +1,6 @@
 //! The two passes that narrow a line down to the few keys that may be among its largest.
 
+use crate::kernels::end_of_chunk;
 use crate::simd::keys::Key;
 use crate::simd::{self, Isa, Routine};
 use std::cell::Cell;
@@ -47,8 +48,7 @@ impl<K: Key> Routine<Pass<'_, K>> for PhantomData<K> {
                             chunk[lane] = chunk[lane].max(new[lane]);
                         }
                         *held = chunk;
-                        // Keeps the compiler from vectorising across chunks, with gathers.
-                        std::hint::black_box(());
+                        end_of_chunk();
                     }
                 }
             }
