@@ -74,15 +74,3 @@ pub(super) fn along_one_axis(array: &View, tuples: &View, then: impl FnOnce(&Vie
 fn greatest_divisor(a: isize, b: isize) -> isize {
     if b == 0 { a } else { greatest_divisor(b, a % b) }
 }
-
-/// The elements whose last two indices are equal.
-pub fn diagonals<'a>(matrices: &View<'a>) -> Result<View<'a>> {
-    let mut axes: Vec<_> = matrices.axes().collect();
-    let (Some((cols, col_stride)), Some((rows, row_stride))) = (axes.pop(), axes.pop()) else {
-        panic!("a diagonal needs a matrix")
-    };
-    axes.push((rows.min(cols), row_stride + col_stride));
-    let ty = ArrayType { dtype: matrices.dtype, layout: Layout::from_axes(axes.into_iter(), matrices.order())? };
-    // SAFETY: each element is one of the matrices'.
-    unsafe { View::from_raw(matrices.data(), ty) }
-}

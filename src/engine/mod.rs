@@ -7,6 +7,7 @@ mod compress;
 mod copy;
 pub mod draw;
 pub mod gather;
+mod histogram;
 pub mod indices;
 mod join;
 mod lines;
@@ -26,6 +27,7 @@ pub mod window;
 
 pub use compress::nonzero_positions;
 pub use copy::{copy, duplicate, fill, isolating, read_as, to_vec, write_as};
+pub use histogram::histogram;
 pub use join::join;
 pub use lines::{MAX_LINE, map_lines};
 pub use map::{map, map_flat};

@@ -1,5 +1,6 @@
 //! Inner loops. They get checked, contiguous data from the engine, and cannot fail.
 
+pub mod bins;
 pub mod cast;
 mod combine;
 mod condition;

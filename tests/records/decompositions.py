@@ -196,7 +196,7 @@ def bad_calls(name):
         yield BadCall("a permutation of floats", op(name, i=[5]), [ones(3, 3)], outputs, ["float32"])
 
 
-NAMES = """lu matrix_determinant log_matrix_determinant logdet matrix_inverse cholesky sqrtm solve triangular_solve lstsq
-    solve_ls qr svd eig eigh"""
+NAMES = """lu matrix_determinant log_matrix_determinant logdet matrix_inverse cholesky sqrtm solve triangular_solve
+    lstsq solve_ls qr svd eig eigh"""
 
 RECORDS = [Member(name, calls, bad_calls, FLOATS, tall_calls, hard=hard_calls) for name in NAMES.split()]

@@ -2,14 +2,18 @@
 
 mod gather;
 mod mask;
+mod partition;
+mod permutation;
 pub(super) mod scatter;
+mod sparse;
 mod tuples;
 
 use crate::array::{Dims, MAX_RANK, Primitive, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 
-pub const OPS: &[&[super::custom::Op]] = &[gather::OPS, mask::OPS, scatter::OPS, tuples::OPS];
+pub const OPS: &[&[super::custom::Op]] =
+    &[gather::OPS, mask::OPS, partition::OPS, permutation::OPS, scatter::OPS, sparse::OPS, tuples::OPS];
 
 /// The shape of a result that has the axes of `first`, and then those of `second`.
 pub(super) fn joined(first: &[usize], second: &[usize]) -> Result<Dims> {

@@ -2,7 +2,6 @@
 
 use super::matrices;
 use crate::array::{Axes, DTypes, Dims};
-use crate::engine;
 use crate::error::Result;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
 use crate::ops::reduce::totals::SUM;
@@ -24,7 +23,8 @@ impl Operator for Trace {
     }
 
     fn run(&self, (): &(), call: &Call) -> Result {
-        let diagonals = engine::indices::diagonals(&call.inputs[0])?;
+        let x = &call.inputs[0];
+        let diagonals = x.diagonal(x.rank() - 2, x.rank() - 1);
         SUM.run(&[&diagonals], Axes::one(diagonals.rank() - 1), &[], &call.outputs[0])
     }
 }

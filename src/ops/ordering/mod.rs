@@ -5,5 +5,6 @@ mod is_max;
 mod monotony;
 mod select;
 mod sort;
+mod suppression;
 
-pub const OPS: &[&[super::custom::Op]] = &[is_max::OPS, monotony::OPS, select::OPS, sort::OPS];
+pub const OPS: &[&[super::custom::Op]] = &[is_max::OPS, monotony::OPS, select::OPS, sort::OPS, suppression::OPS];
