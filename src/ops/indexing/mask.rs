@@ -6,13 +6,13 @@ use crate::array::{Array, ArrayType, DType, DTypes, Dims, Order, Scalar, View, V
 use crate::engine::{self, nonzero_positions};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::kernels::{CONDITION_MODES, Combine, Params, select};
+use crate::kernels::{CONDITION_MODES, Combine, Params};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::elementwise::selection::choose;
 
 formulas! {
     COORDINATE: longs, Polynomial = |position; step, len| position / step % len;
     MEETS: reals -> bool = |x, y; tolerance, mode| x.meets(y, tolerance, mode);
-    SELECT: numbers = |condition, x, y| select(condition != 0.0, x, y);
 }
 
 const MODE: Argument = Argument::int("mode", &[Source::Int(0)]);
@@ -134,13 +134,7 @@ impl Operator for Where {
                 })
             }
             Plan::Select(dims) => {
-                let (x, y) = (&call.inputs[1], &call.inputs[2]);
-                let truths = (condition.dtype != DType::Bool)
-                    .then(|| engine::duplicate(condition, DType::Bool, condition.order()))
-                    .transpose()?;
-                engine::read_as(&truths.as_ref().map_or_else(|| condition.clone(), Array::view), dims, |truths| {
-                    engine::map(&(SELECT.kernel)(x.dtype.promote(y.dtype)), &Params::NONE, &[truths, x, y], &[z])
-                })
+                engine::read_as(condition, dims, |condition| choose(condition, &call.inputs[1], &call.inputs[2], z))
             }
             Plan::Place => place(&nonzero_positions(condition)?, &call.inputs[1], &call.inputs[2], z),
         }
