@@ -7,6 +7,7 @@ from driver import custom
 from records import RECORDS
 from records.model import Record, describe
 from running import assert_none
+from test_segment_gradients import OPS_WITH_IDS
 
 STEP = 1e-6
 TOLERANCE = 1e-6
@@ -51,4 +52,5 @@ def test_finite_differences(library, name, rng):
 def test_every_gradient_op_is_checked():
     gradient_records = [record for record in RECORDS.values() if any(name.endswith("_bp") for name in record.custom)]
     assert gradient_records
-    assert [record.name for record in gradient_records if type(record).gradients is Record.gradients] == []
+    unchecked = {record.name for record in gradient_records if type(record).gradients is Record.gradients}
+    assert unchecked == {f"{name}_bp" for name in OPS_WITH_IDS}

@@ -7,9 +7,10 @@ from driver import Arguments, custom
 from records.segments import FORWARD
 
 STEP = 1e-6
+OPS_WITH_IDS = (*FORWARD, "dynamic_partition")
 
 
-@pytest.mark.parametrize("name", [*FORWARD, "dynamic_partition"])
+@pytest.mark.parametrize("name", OPS_WITH_IDS)
 def test_finite_differences(library, name, rng):
     x, ids, arguments = rng.normal(size=(7, 3)), np.array([0, 0, 0, 2, 3, 3, 3]), Arguments(i=[4])
     x[1, 0] = x[4, 1] = 0
