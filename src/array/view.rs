@@ -2,6 +2,7 @@
 
 use super::{ArrayType, Axes, DType, Layout, Order, Pinned, Primitive, Scalar, overlap};
 use crate::error::Result;
+use smallvec::SmallVec;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 
@@ -140,7 +141,8 @@ impl<'a, Access> View<'a, Access> {
     pub fn split_elements(&self, dtype: DType) -> Result<Self> {
         assert!(dtype.size() <= self.dtype.size() && !self.dtype.is_string());
         let pieces = self.dtype.size() / dtype.size();
-        let axes: Vec<_> = self.axes().map(|(len, step)| (len, step * pieces as isize)).chain([(pieces, 1)]).collect();
+        let axes: SmallVec<[_; 6]> =
+            self.axes().map(|(len, step)| (len, step * pieces as isize)).chain([(pieces, 1)]).collect();
         let mut view = self.derive(0, Layout::from_axes(axes.into_iter(), self.order())?);
         view.ty.dtype = dtype;
         Ok(view)

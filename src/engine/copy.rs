@@ -3,7 +3,7 @@
 use super::map::{self, Step};
 use crate::array::{Array, DType, Order, Primitive, Scalar, View, ViewMut, overlap, try_vec};
 use crate::error::Result;
-use crate::kernels::{Params, cast};
+use crate::kernels::{LANES, Params, cast};
 
 /// Converts `from` into `to`, broadcasting it as NumPy does.
 pub fn copy(from: &View, to: &ViewMut) -> Result {
@@ -18,6 +18,13 @@ pub fn copy(from: &View, to: &ViewMut) -> Result {
 pub fn fill(value: Scalar, to: &ViewMut) -> Result {
     fn repeat<P: Primitive>(value: P, to: &ViewMut) -> Result {
         copy(&View::of_slice(&[value]).with_unit_axes(&[]), to)
+    }
+    // Converted once, the value need only be moved.
+    if to.len() > LANES && !to.dtype.is_string() {
+        let mut bits = [0u64];
+        let converted = ViewMut::of_mut_slice(&mut bits).split_elements(to.dtype)?.element(0);
+        fill(value, &converted)?;
+        return copy(converted.as_input(), to);
     }
     match value {
         Scalar::Signed(value) => repeat(value, to),

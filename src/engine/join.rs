@@ -6,7 +6,8 @@ use super::nest::Pieces;
 use super::pool::{self, Shared};
 use crate::array::{Order, View, ViewMut, overlap};
 use crate::error::Result;
-use crate::kernels::{Strided, Tile, moves};
+use crate::kernels::moves::{self, MAX_WAYS};
+use crate::kernels::{Strided, Tile};
 use crate::simd;
 use smallvec::SmallVec;
 
@@ -14,6 +15,7 @@ use smallvec::SmallVec;
 const TILE_BYTES: usize = 16 << 10;
 /// Bytes that a part of average width should have in a tile, to be worth a call; and that a row needs to be streamed.
 const RUN_BYTES: usize = 512;
+const CACHE_LINE: usize = 64;
 
 /// NumPy's `concatenate`, into `whole`. A part may lack the axis, and then takes one position on it.
 pub fn join(parts: &[View], axis: usize, whole: &ViewMut) -> Result {
@@ -71,7 +73,9 @@ impl Strips {
 
     fn run(self) -> Result {
         let (Tile { rows, cols }, size) = (self.whole, self.size);
-        let row_pieces = Pieces::new(rows, TILE_BYTES.max(RUN_BYTES * self.parts.len()) / (cols * size));
+        // Wide parts are taken a row at a time, so that the output is written in order.
+        let (row_bytes, runs) = (cols * size, RUN_BYTES * self.parts.len());
+        let row_pieces = Pieces::new(rows, if row_bytes >= 2 * runs { 1 } else { TILE_BYTES.max(runs) / row_bytes });
         let col_pieces =
             Pieces::new(cols, if row_pieces.len == 1 { 4 } else { 1 } * TILE_BYTES / size / row_pieces.len);
         let bytes = rows * cols * size;
@@ -93,6 +97,23 @@ impl Strips {
 
     /// Takes the start and length of the tile along each axis.
     unsafe fn copy_tile(&self, (row, rows): (usize, usize), (first, cols): (usize, usize), streams: bool) {
+        let size = self.size as isize;
+        if (2..=MAX_WAYS).contains(&cols)
+            && cols == self.whole.cols
+            && cols == self.parts.len()
+            && self.parts.iter().all(|(part, _)| part.row_stride == size)
+        {
+            let runs = std::array::from_fn(|part| self.parts[part.min(cols - 1)].0.at(row, 0));
+            // SAFETY: each part is one contiguous column.
+            return unsafe { moves::interleave(runs, self.to.at(row, 0), Tile { rows: cols, cols: rows }, self.size) };
+        }
+        if (2 * CACHE_LINE..CACHE_LINE * self.parts.len()).contains(&(self.whole.cols * self.size)) {
+            // The parts write in strides, which the hardware would follow badly.
+            let lines = (0..cols * self.size).step_by(CACHE_LINE);
+            (row..row + rows).for_each(|row| {
+                lines.clone().for_each(|byte| simd::prefetch(self.to.at(row, first).wrapping_add(byte)))
+            });
+        }
         let skipped = self.parts.partition_point(|&(_, end)| end <= first);
         let mut start = skipped.checked_sub(1).map_or(0, |previous| self.parts[previous].1);
         for &(part, end) in &self.parts[skipped..] {

@@ -3,13 +3,13 @@
 use super::copy::{copy, fill, isolating, read_as, write_as};
 use super::nest::Pieces;
 use super::pool;
-use crate::array::{Scalar, View, ViewMut, overlap};
+use super::reader::{self, Reader};
+use crate::array::{Primitive, Scalar, View, ViewMut, overlap};
 use crate::error::Result;
+use crate::kernels::element::Unaligned;
 
 /// Bytes that are filled at a time, so that they are still in the cache when they are marked.
-const SLAB_BYTES: usize = 32 << 10;
-/// Positions are converted this many at a time.
-const POSITION_BLOCK: usize = 1024;
+const SLAB_BYTES: usize = 256 << 10;
 
 /// Fills `output` with `off`, apart from `on` at the position that each line along `axis` has in `positions`, in
 /// c order. Positions are truncated, and one outside the axis marks nothing.
@@ -30,6 +30,7 @@ pub fn mark(positions: &View, axis: usize, on: Scalar, off: Scalar, output: &Vie
     let inner: usize = output.dims()[axis + 1..].iter().product();
     let slabs = Pieces::new(positions.len() / inner, SLAB_BYTES / (depth * inner * size));
     let nanos = pool::memory_nanos(output.len() * size) + positions.len();
+    let mark_slab = if positions.dtype.is_float() { mark_slab::<f64> } else { mark_slab::<i64> };
     read_as(positions, &[positions.len()], |positions| {
         write_as(output, &[slabs.total, depth, inner], |output| {
             pool::for_each(slabs.count, nanos, |mut range| {
@@ -45,20 +46,15 @@ pub fn mark(positions: &View, axis: usize, on: Scalar, off: Scalar, output: &Vie
 }
 
 /// The lines run along the middle of the slab's three axes, and `on` is a scalar of its dtype.
-fn mark_slab(positions: &View, on: &View, slab: &ViewMut) -> Result {
-    let pieces = Pieces::new(positions.len(), POSITION_BLOCK);
+fn mark_slab<P: Primitive>(positions: &View, on: &View, slab: &ViewMut) -> Result {
+    let pieces = Pieces::new(positions.len(), reader::BLOCK);
+    let slab = if slab.dims()[2] == 1 { &slab.swap_axes(0, 2) } else { slab };
+    let set = [set::<P, u8>, set::<P, u16>, set::<P, u32>, set::<P, u64>][slab.dtype.size().ilog2() as usize];
     pool::for_each(pieces.count, positions.len(), |range| {
-        let mut block = [0f64; POSITION_BLOCK];
-        for (first, count) in range.map(|piece| pieces.get(piece)) {
-            copy(&positions.narrow(0, first..first + count), &ViewMut::of_mut_slice(&mut block[..count]))?;
-            let set = match slab.dtype.size() {
-                1 => set::<u8>,
-                2 => set::<u16>,
-                4 => set::<u32>,
-                _ => set::<u64>,
-            };
+        let mut reader = Reader::new(positions)?;
+        for piece in range.map(|piece| pieces.get(piece)) {
             // SAFETY: there is a position for each line, and each thread has lines of its own.
-            unsafe { set(&block[..count], first, on, slab) };
+            unsafe { set(reader.read(piece), piece.0, on, slab) };
         }
         Ok(())
     })
@@ -66,19 +62,23 @@ fn mark_slab(positions: &View, on: &View, slab: &ViewMut) -> Result {
 
 /// # Safety
 /// The slab must have these lines, from number `first` on, and it and `on` must have elements of the size of `W`.
-unsafe fn set<W: Copy>(positions: &[f64], first: usize, on: &View, slab: &ViewMut) {
+unsafe fn set<P: Primitive, W: Copy>(mut positions: &[Unaligned<P>], first: usize, on: &View, slab: &ViewMut) {
     let (&[_, depth, inner], &[outer_stride, stride, inner_stride]) = (slab.dims(), slab.strides()) else {
         unreachable!("a slab has three axes")
     };
     // SAFETY: as the caller promises.
     let (start, on) = (slab.data().cast::<W>(), unsafe { on.data().cast::<W>().read_unaligned() });
-    let (mut outer, mut col) = ((first / inner) as isize * outer_stride, first % inner);
-    for &position in positions {
-        let index = position as i64;
-        if (index as usize) < depth && !position.is_nan() {
-            // SAFETY: the index is on the axis.
-            unsafe { start.offset(outer + col as isize * inner_stride + index as isize * stride).write_unaligned(on) };
+    let (mut outer, mut col) = (first / inner, first % inner);
+    while let Some(run) = positions.split_off(..positions.len().min(inner - col)).filter(|run| !run.is_empty()) {
+        let mut line = start.wrapping_offset(outer as isize * outer_stride + col as isize * inner_stride);
+        for &Unaligned(position) in run {
+            let index: i64 = position.convert();
+            if (index as usize) < depth && position.partial_cmp(&position).is_some() {
+                // SAFETY: the index is on the axis.
+                unsafe { line.offset(index as isize * stride).write_unaligned(on) };
+            }
+            line = line.wrapping_offset(inner_stride);
         }
-        (outer, col) = if col + 1 == inner { (outer + outer_stride, 0) } else { (outer, col + 1) };
+        (outer, col) = (outer + 1, 0);
     }
 }

@@ -6,6 +6,7 @@ use crate::array::Primitive;
 use crate::simd::{self, Isa, Routine, Zip};
 use std::marker::PhantomData;
 use std::slice;
+use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 
 /// Copies a tile of elements of `size` bytes.
 ///
@@ -13,14 +14,36 @@ use std::slice;
 /// Both places must be valid for `tile`, and must not overlap. `to` must not overlap itself.
 #[inline]
 pub unsafe fn copy(from: Strided, to: Strided, tile: Tile, size: usize) {
+    // SAFETY: as the caller promises.
+    unsafe { run_sized(&Job { from, to, tile }, size) }
+}
+
+/// Writes the elements of the first `tile.rows` contiguous runs alternately to `to`. There must be at least 2.
+///
+/// # Safety
+/// Each run must hold `tile.cols` elements of `size` bytes, and `to` the whole tile. It must overlap none of them.
+#[inline]
+pub unsafe fn interleave(runs: [*mut u8; MAX_WAYS], to: *mut u8, tile: Tile, size: usize) {
+    // SAFETY: as the caller promises.
+    unsafe { run_sized(&Zipping { together: to, apart: runs, tile }, size) }
+}
+
+#[inline(always)]
+unsafe fn run_sized<A>(job: &A, size: usize)
+where
+    Move<u8>: Routine<A>,
+    Move<u16>: Routine<A>,
+    Move<u32>: Routine<A>,
+    Move<u64>: Routine<A>,
+{
     let routine = match size {
-        1 => simd::compile::<Move<u8>, Job>(),
-        2 => simd::compile::<Move<u16>, Job>(),
-        4 => simd::compile::<Move<u32>, Job>(),
-        _ => simd::compile::<Move<u64>, Job>(),
+        1 => simd::compile::<Move<u8>, A>(),
+        2 => simd::compile::<Move<u16>, A>(),
+        4 => simd::compile::<Move<u32>, A>(),
+        _ => simd::compile::<Move<u64>, A>(),
     };
     // SAFETY: as the caller promises.
-    unsafe { routine(&Job { from, to, tile }) }
+    unsafe { routine(job) }
 }
 
 /// Copies contiguous rows of bytes past the cache. Call [`simd::finish_streaming`] afterwards.
@@ -45,6 +68,13 @@ impl Job {
     #[inline(always)]
     fn transposed(self) -> Self {
         Self { from: self.from.transposed(), to: self.to.transposed(), tile: self.tile.transposed() }
+    }
+
+    /// The same moves, from the last column to the first.
+    #[inline(always)]
+    fn mirrored(self) -> Self {
+        let mirror = |side: Strided| Strided { col_stride: -side.col_stride, ..side.from(0, self.tile.cols - 1) };
+        Self { from: mirror(self.from), to: mirror(self.to), ..self }
     }
 }
 
@@ -73,7 +103,57 @@ impl Routine<Job> for Stream {
     }
 }
 
+/// The most runs that are interleaved by shuffles.
+pub const MAX_WAYS: usize = 4;
+
+/// Contiguous rows, and the one run where they alternate. All must be valid for the tile, which has at least 2 rows.
+struct Zipping {
+    together: *mut u8,
+    apart: [*mut u8; MAX_WAYS],
+    tile: Tile,
+}
+
+impl Zipping {
+    #[inline(always)]
+    unsafe fn run<W: Primitive, const JOIN: bool>(&self) {
+        // SAFETY: a constant number of ways lets the compiler use shuffles.
+        unsafe {
+            match self.tile.rows {
+                2 => self.ways::<W, JOIN, 2>(),
+                3 => self.ways::<W, JOIN, 3>(),
+                _ => self.ways::<W, JOIN, 4>(),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn ways<W: Primitive, const JOIN: bool, const WAYS: usize>(&self) {
+        let &Self { together, apart, tile } = self;
+        for col in 0..tile.cols {
+            for (row, apart) in apart[..WAYS].iter().enumerate() {
+                // SAFETY: an element of the tile, on each side.
+                unsafe {
+                    let (joined, split) = (together.cast::<W>().add(col * WAYS + row), apart.cast::<W>().add(col));
+                    if JOIN {
+                        joined.write_unaligned(split.read_unaligned())
+                    } else {
+                        split.write_unaligned(joined.read_unaligned())
+                    }
+                }
+            }
+        }
+    }
+}
+
 struct Move<W>(PhantomData<W>);
+
+impl<W: Primitive> Routine<Zipping> for Move<W> {
+    #[inline(always)]
+    unsafe fn run<I: Isa>(zipping: &Zipping) {
+        // SAFETY: as the job promises.
+        unsafe { zipping.run::<W, true>() }
+    }
+}
 
 impl<W: Primitive> Routine<Job> for Move<W> {
     #[inline(always)]
@@ -81,24 +161,29 @@ impl<W: Primitive> Routine<Job> for Move<W> {
         let size = size_of::<W>() as isize;
         let writes_down_columns = job.tile.cols == 1 || job.tile.rows > 1 && job.to.row_stride == size;
         let job = if writes_down_columns { job.transposed() } else { *job };
+        let job = if job.to.col_stride == -size && job.tile.cols > 0 { job.mirrored() } else { job };
         let Job { from, to, tile } = job;
         let interleaved =
-            |side: Strided, ways: usize| (2..=4).contains(&ways) && side.col_stride == ways as isize * size;
+            |side: Strided, ways: usize| (2..=MAX_WAYS).contains(&ways) && side.col_stride == ways as isize * size;
 
         // SAFETY: each branch has checked the strides that its loop assumes.
         unsafe {
             if to.col_stride != size {
                 Self::one_by_one(job);
-            } else if from.col_stride == size && tile.cols * size_of::<W>() >= 16 {
-                for row in 0..tile.rows {
-                    copy_bytes(from.at(row, 0), to.at(row, 0), tile.cols * size_of::<W>());
-                }
+            } else if from.col_stride == size && tile.cols > 1 {
+                copy_rows(Job { tile: Tile { cols: tile.cols * size_of::<W>(), ..tile }, ..job });
             } else if from.col_stride == 0 && tile.cols >= 8 {
-                for row in 0..tile.rows {
-                    Self::run_mut(to.at(row, 0), tile.cols).fill(from.at(row, 0).cast::<Unaligned<W>>().read());
+                Self::repeat(job);
+            } else if from.row_stride != size || tile.rows == 1 {
+                match from.col_stride / size {
+                    _ if tile.cols < 16 || from.col_stride % size != 0 => Self::one_by_one(job),
+                    -2 => Self::spaced::<-2>(job),
+                    -1 => Self::spaced::<-1>(job),
+                    2 => Self::spaced::<2>(job),
+                    3 => Self::spaced::<3>(job),
+                    4 => Self::spaced::<4>(job),
+                    _ => Self::one_by_one(job),
                 }
-            } else if from.row_stride != size {
-                Self::one_by_one(job);
             } else if interleaved(from, tile.rows) {
                 Self::zip_few::<false>(from.start, to, tile);
             } else if interleaved(to.transposed(), tile.cols) {
@@ -110,31 +195,72 @@ impl<W: Primitive> Routine<Job> for Move<W> {
     }
 }
 
-/// `memcpy` of at least 16 bytes, without the call where rows are short.
+/// Contiguous rows of at least 2 bytes, which `tile.cols` counts. Moves of a known size, which may overlap, are
+/// quicker than `memcpy` for all but the longest.
 #[inline(always)]
-unsafe fn copy_bytes(from: *const u8, to: *mut u8, len: usize) {
-    // SAFETY: each piece lies within the first `len` bytes.
+unsafe fn copy_rows(job: Job) {
+    #[inline(always)]
+    unsafe fn by_ends(Job { from, to, tile }: Job, piece: usize) {
+        for row in 0..tile.rows {
+            for start in [0, tile.cols - piece] {
+                // SAFETY: the piece lies within the row.
+                unsafe { to.at(row, 0).add(start).copy_from_nonoverlapping(from.at(row, 0).add(start), piece) };
+            }
+        }
+    }
+    #[inline(always)]
+    unsafe fn by_lines(Job { from, to, tile }: Job) {
+        for row in 0..tile.rows {
+            let (from, to) = (from.at(row, 0), to.at(row, 0));
+            // SAFETY: used for lines within the row.
+            let line = |start: usize| unsafe { to.add(start).copy_from_nonoverlapping(from.add(start), 64) };
+            line(0);
+            let mut start = 64 - to.addr() % 64;
+            while start < tile.cols - 64 {
+                line(start);
+                start += 64;
+                // Keeps the loop from being turned back into a call.
+                compiler_fence(SeqCst);
+            }
+            line(tile.cols - 64);
+        }
+    }
+    let Job { from, to, tile } = job;
+    // SAFETY: no piece is longer than a row.
     unsafe {
-        let ends = |piece: usize| {
-            to.copy_from_nonoverlapping(from, piece);
-            to.add(len - piece).copy_from_nonoverlapping(from.add(len - piece), piece);
-        };
-        match len {
-            ..=32 => ends(16),
-            33..=64 => ends(32),
-            65..=128 => ends(64),
-            129..=256 => ends(128),
-            _ => to.copy_from_nonoverlapping(from, len),
+        match tile.cols {
+            ..=4 => by_ends(job, 2),
+            5..=8 => by_ends(job, 4),
+            9..=16 => by_ends(job, 8),
+            17..=32 => by_ends(job, 16),
+            33..=64 => by_ends(job, 32),
+            65..=128 => by_ends(job, 64),
+            129..=256 => by_ends(job, 128),
+            257..=8192 => by_lines(job),
+            len => (0..tile.rows).for_each(|row| to.at(row, 0).copy_from_nonoverlapping(from.at(row, 0), len)),
         }
     }
 }
 
 /// Each loop requires what [`copy`] does, and the strides that its comment names.
 impl<W: Primitive> Move<W> {
+    /// Into contiguous rows, each from one element.
     #[inline(always)]
-    unsafe fn run_mut<'a>(start: *mut u8, len: usize) -> &'a mut [Unaligned<W>] {
-        // SAFETY: callers pass part of the destination, which overlaps nothing else.
-        unsafe { slice::from_raw_parts_mut(start.cast(), len) }
+    unsafe fn repeat(Job { from, to, tile }: Job) {
+        /// From this length `memset`, which does not read the lines that it overwrites, beats a loop.
+        const MEMSET_BYTES: usize = 2048;
+        let bytes = tile.cols * size_of::<W>();
+        for row in 0..tile.rows {
+            // SAFETY: a row of the destination, which overlaps nothing else, and its element.
+            unsafe {
+                let value = from.at(row, 0).cast::<Unaligned<W>>().read();
+                if bytes >= MEMSET_BYTES && { value.0 } == W::ZERO {
+                    to.at(row, 0).write_bytes(0, bytes);
+                } else {
+                    slice::from_raw_parts_mut(to.at(row, 0).cast(), tile.cols).fill(value);
+                }
+            }
+        }
     }
 
     /// Any strides.
@@ -149,38 +275,24 @@ impl<W: Primitive> Move<W> {
         }
     }
 
+    /// Into contiguous rows, from elements that are `STEP` apart. A constant step lets the compiler use shuffles.
+    #[inline(always)]
+    unsafe fn spaced<const STEP: isize>(Job { from, to, tile }: Job) {
+        for row in 0..tile.rows {
+            let (from, to) = (from.at(row, 0).cast::<W>(), to.at(row, 0).cast::<W>());
+            for col in 0..tile.cols {
+                // SAFETY: an element of the tile, on each side.
+                unsafe { to.add(col).write_unaligned(from.offset(col as isize * STEP).read_unaligned()) };
+            }
+        }
+    }
+
     /// Between the 2 to 4 contiguous rows of `apart`, and the one run at `together` where they alternate.
     #[inline(always)]
     unsafe fn zip_few<const JOIN: bool>(together: *mut u8, apart: Strided, tile: Tile) {
-        #[inline(always)]
-        unsafe fn ways<W: Primitive, const JOIN: bool, const WAYS: usize>(
-            together: *mut u8,
-            apart: Strided,
-            cols: usize,
-        ) {
-            for col in 0..cols {
-                for row in 0..WAYS {
-                    // SAFETY: an element of the tile, on each side.
-                    unsafe {
-                        let (joined, split) =
-                            (together.cast::<W>().add(col * WAYS + row), apart.at(row, 0).cast::<W>().add(col));
-                        if JOIN {
-                            joined.write_unaligned(split.read_unaligned())
-                        } else {
-                            split.write_unaligned(joined.read_unaligned())
-                        }
-                    }
-                }
-            }
-        }
-        // SAFETY: a constant number of ways lets the compiler use shuffles.
-        unsafe {
-            match tile.rows {
-                2 => ways::<W, JOIN, 2>(together, apart, tile.cols),
-                3 => ways::<W, JOIN, 3>(together, apart, tile.cols),
-                _ => ways::<W, JOIN, 4>(together, apart, tile.cols),
-            }
-        }
+        let apart = std::array::from_fn(|row| apart.at(row, 0));
+        // SAFETY: as the caller promises.
+        unsafe { Zipping { together, apart, tile }.run::<W, JOIN>() }
     }
 
     /// The source's columns and the destination's rows are contiguous.

@@ -18,7 +18,7 @@ class Stack(Moving):
         yield self.case(list(fresh(2, 3)), lambda *parts: np.stack(parts))
 
     def large(self, fresh):
-        for shape in ((2, 40_001), (3, 20_001), (300, 300), (40, 30, 70)):
+        for shape in ((2, 40_001), (3, 20_001), (4, 999), (5, 999), (300, 300), (40, 30, 70)):
             yield from (self._case(list(fresh(*shape)), axis) for axis in range(len(shape)))
 
     def mixed_cases(self, rng):

@@ -29,6 +29,7 @@ class Tile(Moving):
     def large(self, fresh):
         for shape, repeats in (((20_001, 3), (1, 4)), ((3,), (40_001,)), ((130, 131), (3, 2)), ((30_001, 1), (2, 2))):
             yield self._case(fresh(*shape), repeats)
+        yield from (self._case(fresh(4, 4), (90, 70)), self._case(fresh(9, 11, 13), (2, 4, 5)))
 
     def bad_calls(self):
         yield self.bad("too few", 7, ones(2, 3), i=[7])

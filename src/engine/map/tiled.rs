@@ -48,6 +48,8 @@ struct Tiling<'a> {
     outer: Nest<MAX_OPERANDS>,
     row_pieces: Pieces,
     col_pieces: Pieces,
+    /// Some outer axes may lie inside the rows, so all of them are walked before the next piece of rows.
+    outer_first: bool,
     /// Zero if nothing is staged.
     block_bytes: usize,
     streams: bool,
@@ -82,7 +84,9 @@ impl<'a> Tiling<'a> {
             })
             .collect();
 
-        let staged = operands.iter().any(|(place, port)| !port.is_direct(*place, whole));
+        // A copy moves long rows straight to their places, whatever their strides.
+        let moves_rows = matches!(step, Step::Copy(_)) && !streams && !packs && crossing.is_none();
+        let staged = !moves_rows && operands.iter().any(|(place, port)| !port.is_direct(*place, whole));
         let size = operands.iter().map(|(_, port)| port.element_size()).max().unwrap_or(1);
         let (budget, widest) = match (staged, crossing) {
             (false, _) => (DIRECT_TILE, DIRECT_TILE),
@@ -95,17 +99,23 @@ impl<'a> Tiling<'a> {
         let col_pieces = Pieces::new(cols.len, widest);
         let row_pieces = Pieces::new(rows.len, budget / col_pieces.len);
         let block_bytes = if staged { row_pieces.len * col_pieces.len * size } else { 0 };
-        Self { step, operands, inputs, outer, row_pieces, col_pieces, block_bytes, streams }
+        let outer_first =
+            outer.axes().first().is_some_and(|axis| cols.len < SHORT && axis.spacing(inputs) < rows.spacing(inputs));
+        Self { step, operands, inputs, outer, row_pieces, col_pieces, outer_first, block_bytes, streams }
     }
 
     fn run(&self, tiles: Range<usize>) -> Result {
         let blocks = Blocks::new(self.operands.len() + 1, self.block_bytes, 0)?;
         let mut stages: [_; MAX_OPERANDS] = std::array::from_fn(|operand| Stage::new(&blocks, operand));
+        let steps = self.outer.len();
         for index in tiles {
             let (strip, col_piece) = (index / self.col_pieces.count, index % self.col_pieces.count);
-            let offsets = self.outer.offsets(strip / self.row_pieces.count);
-            let ((row, rows), (col, cols)) =
-                (self.row_pieces.get(strip % self.row_pieces.count), self.col_pieces.get(col_piece));
+            let (step, row_piece) = match self.outer_first {
+                true => (strip % steps, strip / steps),
+                false => (strip / self.row_pieces.count, strip % self.row_pieces.count),
+            };
+            let offsets = self.outer.offsets(step);
+            let ((row, rows), (col, cols)) = (self.row_pieces.get(row_piece), self.col_pieces.get(col_piece));
             let place = |operand: usize| {
                 let place = self.operands[operand].0;
                 Strided { start: place.at(row, col).wrapping_offset(offsets[operand]), ..place }

@@ -3,6 +3,9 @@
 use super::prelude::*;
 use crate::array::Layout;
 
+/// Where padded rows are shorter than this, filling the whole output is quicker than filling its margins.
+const SHORT_ROW_BYTES: usize = 512;
+
 const MODE: Argument = Argument::int("mode", &[Source::Int(0)]).or(0.0);
 const VALUE: Argument = Argument::float("value", &[Source::Input(2), Source::Float(0)]).or(0.0);
 const SYMMETRIC: Argument = Argument::flag("symmetric", &[Source::Int(0)]);
@@ -82,7 +85,14 @@ impl Margins {
         Ok(())
     }
 
-    pub fn pad_with(&self, value: Scalar, x: &View, z: &ViewMut) -> Result {
+    fn pad_with(&self, value: Scalar, x: &View, z: &ViewMut) -> Result {
+        let is_short = |((len, stride), margins): ((usize, isize), &[usize; 2])| {
+            *margins != [0, 0] && len * stride.unsigned_abs() * z.dtype.size() < SHORT_ROW_BYTES
+        };
+        if z.axes().zip(&self.0).any(is_short) {
+            engine::fill(value, z)?;
+            return self.pad(x, z, |_, _, _| Ok(()));
+        }
         self.pad(x, z, |part, axis, margin| engine::fill(value, &part.narrow(axis, 0..margin)))
     }
 }

@@ -4,6 +4,9 @@ use super::prelude::*;
 use crate::array::MAX_RANK;
 use crate::ops::reduce::totals::SUM;
 
+/// A run of this many bytes is copied at full speed.
+const LONG_RUN_BYTES: usize = 512;
+
 const REPEATS: Argument = Argument::ints("repeats", &[Source::Input(1), Source::Int(0)]);
 const LISTED_REPEATS: Argument = Argument::ints("repeats", &[Source::Int(0)]);
 const LISTED_SHAPE: Argument = Argument::ints("shape", &[Source::Int(0)]);
@@ -108,7 +111,22 @@ impl Operator for Tiling {
     fn run(&self, (): &(), call: &Call) -> Result {
         let (x, z) = (&call.inputs[0], &call.outputs[0]);
         let (tile, whole) = split_axes(x.dims(), z.dims());
-        engine::write_as(z, &whole, |z| engine::copy(&x.with_unit_axes(&tile), z))
+        engine::write_as(z, &whole, |z| spread(&x.with_unit_axes(&tile), z))
+    }
+}
+
+/// Broadcasts a tile. If its rows are short, it is laid out once along the outermost repeats, and copied from there in
+/// long runs.
+fn spread(tile: &View, z: &ViewMut) -> Result {
+    let bytes = |axis: usize| z.strides()[axis].unsigned_abs() * z.dtype.size();
+    let repeats = || Axes::broadcast_along(tile.dims(), z.dims()).iter();
+    match (repeats().map(bytes).min(), repeats().max_by_key(|&axis| bytes(axis))) {
+        (Some(..LONG_RUN_BYTES), Some(outermost)) if bytes(outermost) >= LONG_RUN_BYTES => {
+            let first = z.narrow(outermost, 0..1);
+            spread(tile, &first)?;
+            engine::copy(first.as_input(), &z.narrow(outermost, 1..z.dims()[outermost]))
+        }
+        _ => engine::copy(tile, z),
     }
 }
 
