@@ -13,6 +13,8 @@ use smallvec::SmallVec;
 
 /// Bytes of the output in a tile. They stay in the first-level cache while the parts take turns to write them.
 const TILE_BYTES: usize = 16 << 10;
+/// The same for a tile of one row, which is written only once.
+const ROW_TILE_BYTES: usize = 64 << 10;
 /// Bytes that a part of average width should have in a tile, to be worth a call; and that a row needs to be streamed.
 const RUN_BYTES: usize = 512;
 const CACHE_LINE: usize = 64;
@@ -76,8 +78,8 @@ impl Strips {
         // Wide parts are taken a row at a time, so that the output is written in order.
         let (row_bytes, runs) = (cols * size, RUN_BYTES * self.parts.len());
         let row_pieces = Pieces::new(rows, if row_bytes >= 2 * runs { 1 } else { TILE_BYTES.max(runs) / row_bytes });
-        let col_pieces =
-            Pieces::new(cols, if row_pieces.len == 1 { 4 } else { 1 } * TILE_BYTES / size / row_pieces.len);
+        let tile_bytes = if row_pieces.len == 1 { ROW_TILE_BYTES } else { TILE_BYTES };
+        let col_pieces = Pieces::new(cols, tile_bytes / size / row_pieces.len);
         let bytes = rows * cols * size;
         let nanos = pool::memory_nanos(2 * bytes) + rows * self.parts.len() / 2;
         // SAFETY: each tile has its part of the output to itself, and no input overlaps the output.

@@ -1,22 +1,18 @@
 //! Triangular masks.
 
 use super::count_from;
-use crate::array::{DType, DTypes, Dims, Order, View};
-use crate::engine;
-use crate::error::Result;
 use crate::kernels::Params;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::comparison::LESS_OR_EQUAL;
+use crate::ops::shape::prelude::*;
 
 const ROWS: Argument = Argument::int("rows", &[Source::Int(0)]);
 /// The matrix is square by default.
 const COLUMNS: Argument = Argument::int("columns", &[Source::Int(1), Source::Int(0)]);
 const DIAGONAL: Argument = Argument::int("diagonal", &[Source::Int(2)]).or(0.0);
-const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(DType::F32.code() as f64);
 
 pub const OPS: &[Op] = &[Op::new("tri", "A matrix with ones at and below a diagonal, and zeros above it.", &Tri)
-    .outputs(&[Operand::new("z", DTypes::VALUES)])
-    .arguments(&[ROWS, COLUMNS, DIAGONAL, DTYPE])
+    .outputs(&[Z])
+    .arguments(&[ROWS, COLUMNS, DIAGONAL, arguments::FLOAT_DTYPE])
     .listed(Listing { inputs: Some(-2), ints: 1, ..Listing::PLAIN })];
 
 struct Tri;
@@ -26,7 +22,8 @@ impl Operator for Tri {
     type Plan = i64;
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<i64> {
-        let (rows, columns, dtype) = (request.int(&ROWS)?, request.int(&COLUMNS)?, request.dtype(&DTYPE)?);
+        let (rows, columns, dtype) =
+            (request.int(&ROWS)?, request.int(&COLUMNS)?, request.dtype(&arguments::FLOAT_DTYPE)?);
         ensure!(rows >= 0 && columns >= 0, "the shape is [{rows}, {columns}]; a length must not be negative");
         DTypes::VALUES.check("the result", dtype)?;
         outputs.push(Output::new(dtype, Dims::from_slice(&[rows as usize, columns as usize]), Order::C));

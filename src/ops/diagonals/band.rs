@@ -3,14 +3,10 @@
 use super::matrix_dims;
 use crate::array::Array;
 use crate::kernels::Params;
-use crate::kernels::formula::formulas;
+use crate::ops::elementwise::arithmetic::BITS_AND;
 use crate::ops::reduce::totals::SUM;
 use crate::ops::shape::prelude::*;
 use std::ops::RangeInclusive;
-
-formulas! {
-    MASK: integers = |x, mask| x & mask;
-}
 
 const DIAGONAL: Argument = Argument::int("diagonal", &[Source::Int(0)]).or(0.0);
 const BELOW: Argument = Argument::int("below", &[Source::Input(1), Source::Int(0)]);
@@ -58,7 +54,7 @@ fn keep(x: &View, diagonals: RangeInclusive<i64>, z: &ViewMut) -> Result {
     let kept = place(*diagonals.start(), 0) as usize..place(*diagonals.end(), 1) as usize;
     engine::fill(Scalar::Unsigned(u64::MAX), &by_diagonal.view_mut().narrow(0, kept))?;
     let mask = by_diagonal.view().windows(columns)?.reverse(Axes::one(0));
-    engine::map(&(MASK.kernel)(bits), &Params::NONE, &[&x.reinterpret(bits), &mask], &[&z.reinterpret(bits)])
+    engine::map(&(BITS_AND.kernel)(bits), &Params::NONE, &[&x.reinterpret(bits), &mask], &[&z.reinterpret(bits)])
 }
 
 fn upper_diagonals(call: &Call) -> Result<RangeInclusive<i64>> {
