@@ -59,5 +59,5 @@ WINDOW_DIFFERENCES = [
     ("A pooling window", windows_without_elements),
     ("Max pooling", lambda c: is_max_pooling(c) and c.any_input(lambda v: ~(v > -1e38)) and c.dtype in FLOATS),
     ("Pooling and `col2im` of integers",
-     lambda c: c.dtype not in FLOATS and (isinstance(c.record, Pooling) or c.entry == "col2im")),
+     lambda c: c.dtype not in FLOATS and (isinstance(c.record, Pooling) or c.entry in ("col2im", "im2col"))),
 ]  # fmt: skip

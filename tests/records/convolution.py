@@ -1,11 +1,11 @@
-"""Convolutions, and col2im."""
+"""Convolutions."""
 
 import math
 
 import numpy as np
 
-from .dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FLOATS, INT8, INT32, NUMBERS, UINT64, computed_in
-from .expected import chain_ulps, exactly, summation_ulps, within
+from .dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FLOATS, INT8, INT32, computed_in
+from .expected import chain_ulps, within
 from .model import BadCall, Case, Record, ones, op
 from .values import draw, edge_rows
 from .windows import CAUSAL, EXPLICIT, SAME, Window, image_shape, varied_images
@@ -140,56 +140,10 @@ class Convolution(Record):
             yield bad("groups that do not share the outputs", [3], (x, ones(*(2,) * axes, 1, 1)), 4 * axes + 3, 3)
 
 
-def col2im(window, columns, lengths):
-    """The window's padding is explicit, and need not agree with the number of columns."""
-
-    def summed(columns):
-        images = np.zeros((*columns.shape[:2], *lengths), columns.dtype)
-        for tap in np.ndindex(columns.shape[2:4]):
-            for point in np.ndindex(columns.shape[4:]):
-                at = np.multiply(point, window.strides) - window.pads + np.multiply(tap, window.dilations)
-                if (at >= 0).all() and (at < lengths).all():
-                    images[(..., *at)] += columns[(..., *tap, *point)]
-        return images
-
-    def reference(columns):
-        if columns.dtype not in FLOATS:
-            return [exactly(summed(columns.astype(UINT64)), columns.dtype)]
-        wide, ulps = columns.astype(FLOAT64), summation_ulps(math.prod(columns.shape[2:4]))
-        return [within(summed(wide), columns.dtype, ulps, computed_in(columns.dtype), summed(abs(wide)))]
-
-    return Case(op("col2im", i=[*window.strides, *window.pads, *lengths, *window.dilations, 0]), [columns], reference)
-
-
-class ColumnsToImage(Record):
-    name = "col2im"
-    custom = ("col2im",)
-    dtypes = NUMBERS
-
-    def cases(self, rng, dtype, shape):
-        batch, channels, rows, cols = image_shape(shape, 2)
-        yield col2im(Window.square(2, 2), draw(rng, (batch, channels, 2, 2, rows, cols), dtype), (rows + 1, cols + 1))
-
-    def samples(self, rng, dtype):
-        for (batch, channels, *lengths), window in varied_images(rng, 2, 10, [EXPLICIT]):
-            counts = np.add(window.counts(lengths), rng.integers(-1, 2, 2))
-            yield col2im(window, draw(rng, (batch, channels, *window.sizes, *counts), dtype), lengths)
-
-    def edge_cases(self, rng, dtype):
-        rows = edge_rows(rng, dtype, extremes=False)
-        yield col2im(Window.square(2, 1), rows[None, None, None, :, None], (1, sum(rows.shape)))
-
-    def bad_calls(self):
-        z = ones(1, 1, 3, 3)
-        yield BadCall("wrong rank", op("col2im", i=[1, 1, 0, 0, 3, 3, 1, 1, 0]), [ones(2, 7)], [z], [7])
-        yield BadCall("a stride of 0", op("col2im", i=[1, 0, 0, 0, 3, 3, 1, 1, 0]), [ones(1, 1, 2, 2, 2, 2)], [z], [0])
-
-
 RECORDS = [
     Convolution("conv1d", 1),
     Convolution("conv2d", 2),
     Convolution("conv3dnew", 3),
     Convolution("depthwise_conv2d", 2),
     Convolution("sconv2d", 2),
-    ColumnsToImage(),
 ]

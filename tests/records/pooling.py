@@ -1,4 +1,4 @@
-"""Pooling, and the gradient of max pooling."""
+"""Pooling, and its gradients."""
 
 import math
 from dataclasses import replace
@@ -147,6 +147,25 @@ class MaxGradient(Pooling):
         yield BadCall("other channels", call, [x, ones(2, 7, *(4,) * self.axes)], [x.copy()], [7])
 
 
+class MeanGradient(MaxGradient):
+    def case(self, rng, window, x):
+        counts_padding = int(rng.integers(2))
+
+        def spread(gradient):
+            counts = math.prod(window.sizes) if counts_padding else fold(window, np.ones(x.shape), np.add, 0)
+            shares, result = gradient / counts, np.zeros(x.shape)
+            for _, reached, under in window.taps(x.shape[2:]):
+                result[under] += shares[reached]
+            return result
+
+        def reference(_, gradient):
+            wide = window.loaded(gradient).astype(FLOAT64)
+            return [approximately(window, x, spread(wide), spread(abs(wide)))]
+
+        gradient = draw(rng, (*x.shape[:2], *window.counts(x.shape[2:])), x.dtype)
+        return Case(self.call(window, counts_padding), [window.stored(x), window.stored(gradient)], reference)
+
+
 RECORDS = [
     Pooling("maxpool2d", 2, maximum, dtypes=ALL),
     Pooling("maxpool3dnew", 3, maximum, dtypes=ALL),
@@ -155,4 +174,6 @@ RECORDS = [
     Pooling("pnormpool2d", 2, norm, (1, 2, 3, 5)),
     MaxGradient("maxpool2d_bp", 2),
     MaxGradient("maxpool3dnew_bp", 3),
+    MeanGradient("avgpool2d_bp", 2),
+    MeanGradient("avgpool3dnew_bp", 3),
 ]

@@ -18,6 +18,8 @@ const STAGED_BYTES: usize = 256 << 10;
 const DIRECT_BYTES: usize = 512 << 10;
 /// Planes that are transposed together. Memory delivers more streams than this slowly.
 const STAGED_CHANNELS: usize = 16;
+/// Small planes are taken in greater numbers, to repay planning a block.
+const STAGED_ELEMENTS: usize = 2048;
 /// How far ahead to ask for an input that is read where it lies.
 const PREFETCH_BYTES: usize = 2048;
 const DIRECT_CHANNELS: usize = 1024;
@@ -163,7 +165,10 @@ fn channel_pieces(x: &View, is_staged: bool) -> Pieces {
         (true, 1) => Pieces::new(channels, 4 * WIDTH),
         // A single plane can be used where it lies.
         (true, _) if channels < FEWEST_PADDED => Pieces::new(channels, 1),
-        (true, _) => Pieces::new(channels, STAGED_CHANNELS),
+        (true, _) => {
+            let plane = (x.len() / x.dims()[0] / channels).max(1);
+            Pieces::new(channels, (STAGED_ELEMENTS / plane).max(1).next_multiple_of(STAGED_CHANNELS))
+        }
     }
 }
 

@@ -7,12 +7,15 @@
 
 mod blocks;
 mod channelwise;
+mod columns;
 mod dense;
 mod filter;
+mod patches;
 mod staging;
 mod zones;
 
 pub use channelwise::{Pooling, max_pool_gradient, pool};
+pub use columns::{count_taps, fold, unfold};
 pub use filter::{Filter, convolve};
 use std::ops::Range;
 

@@ -104,7 +104,7 @@ fn bands(axis: &BlockAxis) -> SmallVec<[Band; 3]> {
 
 /// Makes `count` copies of the items along a new outer axis, each one step from the last.
 #[inline]
-fn spread<T: Copy>(items: &mut Vec<T>, count: usize, step: impl Fn(T) -> T) {
+pub fn spread<T: Copy>(items: &mut Vec<T>, count: usize, step: impl Fn(T) -> T) {
     let len = items.len();
     items.truncate(len * count);
     for earlier in 0..len * count.saturating_sub(1) {

@@ -2,9 +2,11 @@
 //!
 //! Padding is never read: a job lists only the taps that lie in the image.
 
+mod patches;
 mod route;
 mod slide;
 
+pub use patches::{Mover, Offsets, Patches, folding, unfolding};
 pub use route::{Routing, route_to_max};
 pub use slide::{Channelwise, Job, Lanes, Planes};
 

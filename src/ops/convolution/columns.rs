@@ -1,14 +1,17 @@
-//! Sums unfolded windows back into images.
+//! Unfolds images into their windows, and sums windows back into images.
 
-use super::sliding::{bounded, in_order};
-use crate::array::{Array, DType, DTypes, Dims, Order, Scalar, View, ViewMut};
-use crate::engine::{self, window::Slide};
+use super::sliding::{Geometry, Sliding, bounded, in_order, window_arguments};
+use crate::array::{DTypes, Dims, Order};
+use crate::engine::window::{self, Slide};
 use crate::error::Result;
-use crate::kernels::Params;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
 
-const ARGUMENTS: &[Argument] = &in_order([
+const PAD_VALUE: Argument = Argument::float("pad_value", &[Source::Float(0)]).or(0.0);
+const UNFOLDING: Sliding =
+    Sliding { axes: 2, arguments: window_arguments!("height", "width"; Argument::int("kernel", &[]); PAD_VALUE) };
+
+const FOLDING: &[Argument] = &in_order([
     Argument::int("stride_height", &[]).or(1.0),
     Argument::int("stride_width", &[]).or(1.0),
     Argument::int("pad_height", &[]).or(0.0),
@@ -19,15 +22,77 @@ const ARGUMENTS: &[Argument] = &in_order([
     Argument::int("dilation_width", &[]).or(1.0),
 ]);
 
-pub const OPS: &[Op] = &[Op::new(
-    "col2im",
-    "Sums windows, [batch, channels, kernel height, kernel width, rows, columns], into images of the given size.",
-    &ColumnsToImage,
-)
-.inputs(&[Operand::new("columns", DTypes::NUMBERS)])
-.outputs(&[Operand::new("z", DTypes::NUMBERS).like_first()])
-.arguments(ARGUMENTS)
-.listed(Listing { ints: 9, ..Listing::PLAIN })];
+pub const OPS: &[Op] = &[
+    Op::new(
+        "im2col",
+        "The windows of images, as [batch, channels, kernel height, kernel width, rows, columns]. \
+         A padding_mode of 1 gives a window for each stride, and 0 as many as fit. The pads count in both.",
+        &ImageToColumns,
+    )
+    .inputs(&[Operand::new("x", DTypes::VALUES)])
+    .outputs(&[Operand::new("columns", DTypes::VALUES)])
+    .arguments(UNFOLDING.arguments)
+    .listed(NINE_INTS),
+    Op::new("im2col_bp", "The gradient of im2col.", &UnfoldingGradient)
+        .inputs(&[Operand::new("x", DTypes::VALUES), Operand::new("dz", DTypes::NUMBERS)])
+        .outputs(&[Operand::new("dx", DTypes::NUMBERS)])
+        .arguments(UNFOLDING.arguments)
+        .listed(NINE_INTS),
+    Op::new(
+        "col2im",
+        "Sums windows, [batch, channels, kernel height, kernel width, rows, columns], into images of the given size.",
+        &ColumnsToImage,
+    )
+    .inputs(&[Operand::new("columns", DTypes::NUMBERS)])
+    .outputs(&[Operand::new("z", DTypes::NUMBERS).like_first()])
+    .arguments(FOLDING)
+    .listed(NINE_INTS),
+];
+
+const NINE_INTS: Listing = Listing { ints: 9, ..Listing::PLAIN };
+
+fn unfolding(request: &Request) -> Result<(Geometry, Dims)> {
+    let mut geometry = UNFOLDING.geometry(request, UNFOLDING.acausal_padding(request)?, None, None)?;
+    // Unlike the other window ops, these leave it to the caller to work out the padding of the same mode.
+    for (slide, pad) in geometry.window.iter_mut().zip(&UNFOLDING.arguments[4..]) {
+        slide.before = bounded(request, pad, 0)? as isize;
+    }
+    let dims = geometry.column_dims(geometry.channels(request.input(0)));
+    Ok((geometry, dims))
+}
+
+struct ImageToColumns;
+
+impl Operator for ImageToColumns {
+    type Plan = Geometry;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Geometry> {
+        let (geometry, dims) = unfolding(request)?;
+        outputs.push(Output::new(request.input(0).dtype, dims, Order::C));
+        Ok(geometry)
+    }
+
+    fn run(&self, geometry: &Geometry, call: &Call) -> Result {
+        window::unfold(&geometry.window, &call.inputs[0], call.request().scalar(&PAD_VALUE)?, &call.outputs[0])
+    }
+}
+
+struct UnfoldingGradient;
+
+impl Operator for UnfoldingGradient {
+    type Plan = Geometry;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Geometry> {
+        let ((geometry, dims), gradient) = (unfolding(request)?, request.input(1));
+        ensure!(gradient.has_dims(&dims), "dz has shape {:?}; it must be {dims:?}", gradient.dims());
+        outputs.push(Output::like(request.input(0), gradient.dtype));
+        Ok(geometry)
+    }
+
+    fn run(&self, geometry: &Geometry, call: &Call) -> Result {
+        window::fold(&geometry.window, &ADD, &call.inputs[1], &call.outputs[0])
+    }
+}
 
 struct ColumnsToImage;
 
@@ -40,7 +105,7 @@ impl Operator for ColumnsToImage {
             bail!("columns has shape {:?}; it must have rank 6", columns.dims())
         };
         let along = |axis: usize, size: usize, count: usize| {
-            let [stride, pad, len, dilation] = [0, 2, 4, 6].map(|first| &ARGUMENTS[first + axis]);
+            let [stride, pad, len, dilation] = [0, 2, 4, 6].map(|first| &FOLDING[first + axis]);
             let (stride, dilation) = (bounded(request, stride, 1)?, bounded(request, dilation, 1)?);
             let reach = count.saturating_mul(stride).max(size.saturating_mul(dilation));
             ensure!(reach < 1 << 60, "windows of shape {:?} reach beyond any image", columns.dims());
@@ -55,30 +120,6 @@ impl Operator for ColumnsToImage {
     }
 
     fn run(&self, window: &[Slide; 2], call: &Call) -> Result {
-        let (columns, z) = (&call.inputs[0], &call.outputs[0]);
-        if !matches!(z.dtype, DType::F16 | DType::BF16) {
-            return sum_taps(window, columns, z);
-        }
-        let mut sums = Array::zeros(DType::F32, z.dims(), Order::C)?;
-        sum_taps(window, columns, &sums.view_mut())?;
-        engine::copy(&sums.view(), z)
+        window::fold(window, &ADD, &call.inputs[0], &call.outputs[0])
     }
-}
-
-/// Each tap lands on an evenly spaced grid of the image, so it is one elementwise sum.
-fn sum_taps(window: &[Slide; 2], columns: &View, images: &ViewMut) -> Result {
-    engine::fill(Scalar::Signed(0), images)?;
-    let add = (ADD.kernel)(images.dtype);
-    let taps = if columns.is_empty() { 0 } else { window[0].size * window[1].size };
-    for tap in 0..taps {
-        let (mut terms, mut sums) = (columns.clone(), images.clone());
-        for (axis, (slide, tap)) in window.iter().zip([tap / window[1].size, tap % window[1].size]).enumerate() {
-            let within = slide.outputs_within(images.dims()[2 + axis], tap, columns.dims()[4 + axis]);
-            let first = if within.is_empty() { 0 } else { slide.position(within.start, tap) as usize };
-            sums = sums.step(2 + axis, first, slide.stride, within.len());
-            terms = terms.narrow(2 + axis, tap..tap + 1).narrow(4 + axis, within);
-        }
-        engine::map(&add, &Params::NONE, &[sums.as_input(), &terms.with_unit_axes(sums.dims())], &[&sums])?;
-    }
-    Ok(())
 }

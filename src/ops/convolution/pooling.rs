@@ -1,13 +1,14 @@
 //! The maximum, mean and p-norm of each window.
 
-use super::sliding::{CHANNELS_LAST, Geometry, Padding, Sliding, bounded, window_arguments};
-use crate::array::{Array, DType, DTypes, Dims, Order, Scalar};
+use super::sliding::{CHANNELS_LAST, Geometry, Sliding, bounded, window_arguments};
+use crate::array::{Array, DType, DTypes, Dims, Order, Scalar, View, ViewMut};
 use crate::engine;
 use crate::engine::window::{self, Pooling};
 use crate::error::Result;
 use crate::kernels::Params;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::arithmetic::{ABS, SQUARE};
+use crate::ops::elementwise::arithmetic::{ABS, ADD, SQUARE};
+use crate::ops::elementwise::division::DIVIDE;
 use crate::ops::reduce::totals::{ABS_POWER, ORDER_ROOT, ROOT};
 
 const KERNEL: Argument = Argument::int("kernel", &[]);
@@ -50,17 +51,16 @@ pub const OPS: &[Op] = &[
         "PnormPool",
         "pnormpool",
     ]),
-    MaxGradient(MAX_2D).op("maxpool2d_bp").synonyms(&["MaxPool2D_bp", "MaxPool_bp"]),
-    MaxGradient(MAX_3D).op("maxpool3dnew_bp"),
+    Gradient(MAX_2D, Kind::Max).op("maxpool2d_bp", TO_MAXIMUM).synonyms(&["MaxPool2D_bp", "MaxPool_bp"]),
+    Gradient(MAX_3D, Kind::Max).op("maxpool3dnew_bp", TO_MAXIMUM),
+    Gradient(MEAN_2D, Kind::Mean).op("avgpool2d_bp", "The gradient of avgpool2d."),
+    Gradient(MEAN_3D, Kind::Mean).op("avgpool3dnew_bp", "The gradient of avgpool3dnew."),
 ];
+
+const TO_MAXIMUM: &str = "The gradient of max pooling: each window's goes to its first maximum.";
 
 const fn declare(op: Op, sliding: Sliding) -> Op {
     op.arguments(sliding.arguments).listed(Listing { ints: 4 * sliding.axes as i32 + 2, ..Listing::PLAIN })
-}
-
-/// libnd4j's pooling has no causal mode, and takes that number to mean the same one.
-fn padding(sliding: Sliding, request: &Request) -> Result<Padding> {
-    Ok(if sliding.padding(request)? == Padding::Explicit { Padding::Explicit } else { Padding::Same })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +68,19 @@ enum Kind {
     Max,
     Mean,
     Norm,
+}
+
+impl Kind {
+    fn pooling(self, sliding: Sliding, request: &Request, geometry: &Geometry) -> Result<Pooling> {
+        Ok(match self {
+            Self::Max => Pooling::Max,
+            Self::Mean => {
+                let counts_padding = sliding.choice(request, &COUNTS_PADDING, &["no", "yes"])? == 1;
+                Pooling::Mean { divisor: counts_padding.then_some(geometry.taps() as f64) }
+            }
+            Self::Norm => Pooling::Mean { divisor: Some(1.0) },
+        })
+    }
 }
 
 struct Pool(Sliding, Kind);
@@ -96,15 +109,8 @@ impl Operator for Pool {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
         let (&Self(sliding, kind), x) = (self, request.input(0));
-        let geometry = sliding.geometry(request, padding(sliding, request)?, None, None)?;
-        let pooling = match kind {
-            Kind::Max => Pooling::Max,
-            Kind::Mean => {
-                let counts_padding = sliding.choice(request, &COUNTS_PADDING, &["no", "yes"])? == 1;
-                Pooling::Mean { divisor: counts_padding.then_some(geometry.taps() as f64) }
-            }
-            Kind::Norm => Pooling::Mean { divisor: Some(1.0) },
-        };
+        let geometry = sliding.geometry(request, sliding.acausal_padding(request)?, None, None)?;
+        let pooling = kind.pooling(sliding, request, &geometry)?;
         let norm_order = sliding.own(&ORDER).map(|order| bounded(request, order, 1)).transpose()?;
         let (dtype, result) = match kind {
             Kind::Max => (x.dtype, x.dtype),
@@ -143,38 +149,60 @@ impl Operator for Pool {
     }
 }
 
-struct MaxGradient(Sliding);
+struct Gradient(Sliding, Kind);
 
-impl MaxGradient {
-    const fn op(&'static self, name: &'static str) -> Op {
-        let doc = "The gradient of max pooling: each window's goes to its first maximum.";
+impl Gradient {
+    const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         declare(Op::new(name, doc, self), self.0)
-            .inputs(const { &[Operand::new("x", DTypes::VALUES), Operand::new("gradient", DTypes::VALUES)] })
-            .outputs(const { &[Operand::new("x_gradient", DTypes::FLOATS)] })
+            .inputs(const { &[Operand::new("x", DTypes::VALUES), Operand::new("dz", DTypes::VALUES)] })
+            .outputs(const { &[Operand::new("dx", DTypes::FLOATS)] })
     }
 }
 
-impl Operator for MaxGradient {
-    type Plan = Geometry;
+impl Operator for Gradient {
+    type Plan = (Pooling, Geometry);
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Geometry> {
-        let (&Self(sliding), x, gradient) = (self, request.input(0), request.input(1));
-        sliding.check_rank("gradient", gradient)?;
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
+        let (&Self(sliding, kind), x, gradient) = (self, request.input(0), request.input(1));
+        sliding.check_rank("dz", gradient)?;
         // As in libnd4j, the gradient's shape says how many windows there are.
-        let geometry = sliding.geometry(request, padding(sliding, request)?, None, Some(gradient))?;
+        let geometry = sliding.geometry(request, sliding.acausal_padding(request)?, None, Some(gradient))?;
         let expected = geometry.output_dims(geometry.channels(x));
         ensure!(
             gradient.has_dims(&expected),
-            "gradient has shape {:?}; with x's batch and channels it must be {expected:?}",
+            "dz has shape {:?}; with x's batch and channels it must be {expected:?}",
             gradient.dims()
         );
         outputs.push(Output::like(x, gradient.dtype.or_float()));
-        Ok(geometry)
+        Ok((kind.pooling(sliding, request, &geometry)?, geometry))
     }
 
-    fn run(&self, geometry: &Geometry, call: &Call) -> Result {
-        let [x, gradient] = [0, 1].map(|input| geometry.images(&call.inputs[input]));
+    fn run(&self, (pooling, geometry): &Self::Plan, call: &Call) -> Result {
+        let (x, gradient, result) = (&call.inputs[0], &call.inputs[1], &call.outputs[0]);
         let dtype = x.dtype.promote(gradient.dtype).promote(DType::F32);
-        window::max_pool_gradient(dtype, &geometry.window, &x, &gradient, &geometry.images(&call.outputs[0]))
+        let &Pooling::Mean { divisor } = pooling else {
+            let [x, gradient] = [x, gradient].map(|input| geometry.images(input));
+            return window::max_pool_gradient(dtype, &geometry.window, &x, &gradient, &geometry.images(result));
+        };
+        spread_evenly(dtype, geometry, divisor, &geometry.planes(gradient), &geometry.planes(result))
     }
+}
+
+/// Every tap of a window gets the same share of its gradient.
+fn spread_evenly(dtype: DType, geometry: &Geometry, divisor: Option<f64>, gradient: &View, result: &ViewMut) -> Result {
+    if gradient.is_empty() {
+        return engine::fill(Scalar::Signed(0), result);
+    }
+    let mut divisors = Array::zeros(dtype, if divisor.is_some() { &[] } else { &geometry.points[1..] }, Order::C)?;
+    match divisor {
+        Some(divisor) => engine::fill(Scalar::Float(divisor), &divisors.view_mut())?,
+        None => window::count_taps(&geometry.window, &result.dims()[2..], &divisors.view_mut())?,
+    }
+    let mut shares = Array::zeros(dtype, gradient.dims(), Order::C)?;
+    engine::map(&(DIVIDE.kernel)(dtype), &Params::NONE, &[gradient, &divisors.view()], &[&shares.view_mut()])?;
+
+    let dims = geometry.column_dims(gradient.dims()[1]);
+    let mut one_tap = dims.clone();
+    one_tap[2..gradient.rank()].fill(1);
+    window::fold(&geometry.window, &ADD, &shares.view().with_unit_axes(&one_tap).broadcast(&dims)?, result)
 }

@@ -96,6 +96,11 @@ impl Sliding {
         Ok([Padding::Explicit, Padding::Same, Padding::Causal][mode])
     }
 
+    /// Only libnd4j's convolutions have a causal mode. Its other ops take that number to mean the same one.
+    pub fn acausal_padding(&self, request: &Request) -> Result<Padding> {
+        Ok(if self.padding(request)? == Padding::Explicit { Padding::Explicit } else { Padding::Same })
+    }
+
     pub fn check_rank(&self, name: impl Display, ty: &ArrayType) -> Result {
         ensure!(ty.rank() == self.axes + 2, "{name} has shape {:?}; it must have rank {}", ty.dims(), self.axes + 2);
         Ok(())
@@ -111,7 +116,7 @@ impl Sliding {
     ) -> Result<Geometry> {
         let x = request.input(0);
         self.check_rank("x", x)?;
-        let channels_last = request.flag(self.own(&CHANNELS_LAST).expect("every window op declares it"))?;
+        let channels_last = self.own(&CHANNELS_LAST).map_or(Ok(false), |flag| request.flag(flag))?;
         let mut geometry =
             Geometry { window: SmallVec::new(), points: Dims::from_slice(&x.dims()[..1]), channels_last };
         for axis in 0..self.axes {
@@ -178,6 +183,18 @@ impl Geometry {
         let mut dims = self.points.clone();
         dims.insert(if self.channels_last { dims.len() } else { 1 }, channels);
         dims
+    }
+
+    /// Of every tap of every window.
+    pub fn column_dims(&self, channels: usize) -> Dims {
+        let (taps, points) = (self.window.iter().map(|slide| slide.size), self.points[1..].iter().copied());
+        [self.points[0], channels].into_iter().chain(taps).chain(points).collect()
+    }
+
+    /// With the channels after the batch.
+    pub fn planes<'a, Access: Clone>(&self, view: &View<'a, Access>) -> View<'a, Access> {
+        let last = view.rank() - 1;
+        self.images(view).permute(&[0, last].into_iter().chain(1..last).collect::<Dims>())
     }
 
     /// With the axes in the engine's order.

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 formulas! {
-    DIVIDE: commonest, Polynomial = |x, y| x / y;
+    pub DIVIDE: commonest, Polynomial = |x, y| x / y;
     REVERSE_DIVIDE: numbers, Polynomial = |x, y| y / x;
     SAFE_DIVIDE: numbers, Polynomial = |x, y| select(y == 0.0, 0.0, x / y);
     FLOOR_DIVIDE: numbers, Polynomial = |x, y| x.floor_div(y);
