@@ -11,6 +11,9 @@ from test_segment_gradients import OPS_WITH_IDS
 
 STEP = 1e-6
 TOLERANCE = 1e-6
+CHECKED = [name for name, record in RECORDS.items() if type(record).gradients is not Record.gradients]
+# These read something from the shape of dz, or are not libnd4j's.
+NEED_A_WHOLE_GRADIENT = ("pooling.", "columns.", "by_mode.")
 
 
 def evaluate(library, call, inputs):
@@ -44,7 +47,7 @@ def wrong_slopes(library, rng, gradient):
     return found
 
 
-@pytest.mark.parametrize("name", [name for name, r in RECORDS.items() if type(r).gradients is not Record.gradients])
+@pytest.mark.parametrize("name", CHECKED)
 def test_finite_differences(library, name, rng):
     assert_none(wrong_slopes(library, rng, gradient) for gradient in RECORDS[name].gradients(rng))
 
@@ -54,3 +57,17 @@ def test_every_gradient_op_is_checked():
     assert gradient_records
     unchecked = {record.name for record in gradient_records if type(record).gradients is Record.gradients}
     assert unchecked == {f"{name}_bp" for name in OPS_WITH_IDS}
+
+
+@pytest.mark.parametrize("name", [name for name in CHECKED if not name.startswith(NEED_A_WHOLE_GRADIENT)])
+def test_one_element_stands_for_a_whole_gradient(library, name, rng):
+    """SameDiff passes a scalar as the gradient of a loss."""
+    for gradient in RECORDS[name].gradients(rng):
+        data = [np.array(array, np.float64) for array in gradient.data]
+        outputs = evaluate(library, gradient.forward, [*data, *gradient.parameters])
+        whole, single = (
+            evaluate(library, gradient.backward, [*data, *dz, *gradient.parameters])
+            for dz in ([np.full(output.shape, 0.5) for output in outputs], [np.array(0.5)] * len(outputs))
+        )
+        for actual, expected in zip(single, whole, strict=True):
+            np.testing.assert_allclose(actual, expected, 1e-12, 1e-12)

@@ -1,4 +1,4 @@
-"""`ndops_run` gives every op's recorded results, with the arguments passed by name."""
+"""`ndops_run` and `ndops_run_into` give every op's recorded results, with the arguments passed by name."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from driver import arrays
 from driver.shape_info import STRING
 from records import RECORDS
 from records.model import Custom
-from running import assert_none, wrong_values
+from running import arrays_of, assert_none, lay_out, wrong_values
 
 _SOURCE = re.compile(r"(?P<list>inputs|[tibd]Args)\[(?P<index>\d+)\]")
 
@@ -37,9 +37,10 @@ def by_name(op, case):
 @pytest.mark.parametrize("name", [name for name, r in RECORDS.items() if r.custom and STRING not in r.dtypes])
 def test_named_arguments_reach_their_places(library, name, rng):
     def faults(case):
-        op = declarations(library)[case.call.name]
-        outputs = arrays.run(library, case.call.name, case.inputs, by_name(op, case))
-        return [f"{case}: {fault}" for fault in wrong_values(case, outputs)]
+        call = (library, case.call.name, case.inputs, by_name(declarations(library)[case.call.name], case))
+        given = arrays_of(lay_out(case)[1])
+        arrays.run_into(*call, given)
+        return [f"{case}: {fault}" for outputs in (arrays.run(*call), given) for fault in wrong_values(case, outputs)]
 
     cases = (case for dtype in RECORDS[name].dtypes for case in RECORDS[name].samples(rng, dtype))
     assert_none(faults(c) for c in cases if isinstance(c.call, Custom) and c.inferred and c.initial is None)

@@ -34,7 +34,18 @@ def test_a_million_elements(library, representative, rng):
 
 @pytest.mark.parametrize(
     "name",
-    ["matmul.matmul", "softmax.softmax", "reductions.Sum", "reductions.IndexMin", "ordering.sort", "ordering.argsort"],
+    [
+        "matmul.matmul",
+        "softmax.softmax",
+        "reductions.Sum",
+        "reductions.IndexMin",
+        "ordering.sort",
+        "ordering.argsort",
+        "scattering.scatter_add",
+        "scans.cumsum",
+        "segments.unsorted_segment_sum",
+        "ranking.top_k",
+    ],
 )
 def test_hard_cases(library, name, rng):
     cases = (case for case in RECORDS[name].hard_cases(rng) if sum(array.size for array in case.data) > 20_000)

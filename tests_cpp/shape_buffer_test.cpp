@@ -21,6 +21,10 @@ TEST(ShapeBuffer, HasLibnd4jsLayout) {
     EXPECT_EQ(wordsOf(intern(NDOPS_INT64, {}, {})), (Words{0, 262144, 1, 99}));
 }
 
+TEST(ShapeBuffer, TakesAnyOrderAsC) {
+    EXPECT_EQ(wordsOf(intern(NDOPS_INT64, {}, {}, 'a')), (Words{0, 262144, 1, 99}));
+}
+
 TEST(ShapeBuffer, EncodesEveryDtype) {
     for (int dtype : {NDOPS_BOOL, NDOPS_FLOAT16, NDOPS_BFLOAT16, NDOPS_FLOAT32, NDOPS_FLOAT64,
                       NDOPS_INT8, NDOPS_INT16, NDOPS_INT32, NDOPS_INT64, NDOPS_UINT8, NDOPS_UINT16,

@@ -29,7 +29,8 @@ unsafe fn intern(
     shape_info::word_count(rank.into())?;
     // SAFETY: the exports' contract.
     let (dims, strides) = unsafe { (list(dims, rank, "the shape")?, list(strides, rank, "the strides")?) };
-    let order = decode_order(order)?;
+    // ND4J asks for "any" order when it makes a scalar view.
+    let order = if order as u8 == b'a' { Order::C } else { decode_order(order)? };
     // As in libnd4j, a zero dimension makes the array empty and its strides zero.
     let filled = i64::from(!dims.contains(&0));
     let flags = shape_info::dtype_bits(DType::from_code(dtype.into())?) | extras | ((1 - filled) * shape_info::EMPTY);

@@ -1,6 +1,7 @@
 //! Arguments that describe a result: its lengths, dtype and order.
 
 use super::custom::{Argument, Output, Request, Source};
+use super::elementwise::operands::check_dz;
 use crate::array::{DType, DTypes, Dims, Layout, MAX_RANK, Order, Scalar, resolve_axis};
 use crate::error::Result;
 use smallvec::SmallVec;
@@ -11,15 +12,6 @@ pub const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(INF
 pub const FLOAT_DTYPE: Argument = DTYPE.or(DType::F32.code() as f64);
 /// 99 for c order, or 102 for f order.
 pub const ORDER: Argument = Argument::int("order", &[Source::Int(0)]).or(b'c' as f64);
-
-/// The argument's value, unless the caller left it out.
-pub fn given(request: &Request, argument: &Argument) -> Result<Option<Scalar>> {
-    let or = |default| request.scalar(&Argument { default: Some(Scalar::Signed(default)), ..*argument });
-    Ok(match (or(0)?, or(1)?) {
-        (Scalar::Signed(0), Scalar::Signed(1)) => None,
-        (value, _) => Some(value),
-    })
-}
 
 /// A result's dtype, which must be numeric or bool.
 pub fn dtype_or(request: &Request, argument: &Argument, inferred: DType) -> Result<DType> {
@@ -99,10 +91,9 @@ pub fn checked_output(dtype: DType, dims: Dims, order: Order) -> Result<Output> 
 
 /// Refuses an input that cannot be the gradient of a result with these dimensions.
 pub fn check_gradient(request: &Request, input: usize, dims: &[usize]) -> Result {
-    let gradient = request.input(input);
-    DTypes::VALUES.check(format_args!("input {input} (gradient)"), gradient.dtype)?;
-    ensure!(gradient.has_long_axes_of(dims), "the gradient has shape {:?}; it must be {dims:?}", gradient.dims());
-    Ok(())
+    let dz = request.input(input);
+    DTypes::VALUES.check(format_args!("input {input} (dz)"), dz.dtype)?;
+    check_dz(dz, dims)
 }
 
 /// Refuses an operand that does not broadcast to exactly these dimensions.

@@ -56,11 +56,23 @@ class Handle:
 
 def run(library: Library, op: str, inputs: Sequence[Array], arguments: Mapping[str, Any]) -> list[Array]:
     handles = [Handle.wrap(library, array) for array in inputs]
-    named = (_Argument * len(arguments))(*(_argument(name, value) for name, value in arguments.items()))
+    named = _named(arguments)
     results = (ctypes.c_size_t * _MOST_RESULTS)()
     count = library.c.ndops_run(op.encode(), _table(handles), len(handles), named, len(named), results, len(results))
     library.check()
     return [Handle(library, address).to_numpy() for address in results[:count]]
+
+
+def run_into(
+    library: Library, op: str, inputs: Sequence[Array], arguments: Mapping[str, Any], outputs: Sequence[Array]
+) -> None:
+    sources, targets = ([Handle.wrap(library, array) for array in side] for side in (inputs, outputs))
+    named = _named(arguments)
+    library.check(
+        library.c.ndops_run_into(
+            op.encode(), _table(sources), len(sources), named, len(named), _table(targets), len(targets)
+        )
+    )
 
 
 def load_npy(library: Library, path: Path) -> Array:
@@ -109,6 +121,10 @@ def _words(values: Sequence[int]) -> ctypes.Array[ctypes.c_int64]:
 
 def _table(handles: Sequence[Handle]) -> ctypes.Array[ctypes.c_void_p]:
     return (ctypes.c_void_p * len(handles))(*(handle.address for handle in handles))
+
+
+def _named(arguments: Mapping[str, Any]) -> ctypes.Array[_Argument]:
+    return (_Argument * len(arguments))(*(_argument(name, value) for name, value in arguments.items()))
 
 
 def _argument(name: str, value: float | Sequence[int]) -> _Argument:

@@ -18,7 +18,7 @@ from .window_differences import WINDOW_DIFFERENCES
 # Custom ops that libnd4j lacks.
 EXTRA_OPS = frozenset(
     {"sort", "argsort", "reduce_axis", "reduce_axis_bp", "reduce_to_shape", "reduce_to_shape_bp"}
-    | {"abs", "exp", "log", "sqrt", "sin", "cos"}
+    | {"abs", "exp", "log", "sqrt", "sin", "cos", "eigh"}
 )
 
 _DROP_NAN = """MaxPairwise MinPairwise AMaxPairwise AMinPairwise Max Min AMax AMin NormMax RELU6 RectifiedTanh

@@ -55,12 +55,16 @@ impl NdopsArgument {
     }
 }
 
+#[inline]
 pub(super) unsafe fn positional(
     op: &Op,
     input_count: usize,
     arguments: *const NdopsArgument,
     count: c_int,
 ) -> Result<Arguments<'static>> {
+    if count == 0 && !op.takes_arguments() {
+        return Ok(Arguments::default());
+    }
     let mut named = Named::new(op, input_count);
     // SAFETY: the exports' contract.
     unsafe { list(arguments, count, "the arguments")?.iter().try_for_each(|argument| argument.add_to(&mut named)) }?;

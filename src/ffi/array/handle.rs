@@ -1,6 +1,8 @@
 //! The array behind a handle.
 
-use crate::array::{Array, ArrayType, Block, DType, DTypes, Dims, Layout, Order, Pinned, View, ViewMut, shape_info};
+use crate::array::{
+    Array, ArrayType, Block, DType, DTypes, Dims, Flat, FlatMut, Layout, Order, Pinned, View, ViewMut, shape_info,
+};
 use crate::error::Result;
 use crate::ffi::pointers::list;
 use std::ffi::{c_int, c_void};
@@ -89,14 +91,29 @@ impl NdopsArray {
         self.rearranged(bytes / view.dtype.size() as i64, view)
     }
 
+    #[inline(always)]
     pub(in crate::ffi) fn view(&self) -> Result<View<'_>> {
         View::of_buffer(&self.memory, self.ty.clone())
     }
 
+    #[inline(always)]
     pub(super) fn view_mut(&self) -> Result<ViewMut<'_>> {
         ensure!(!self.is_read_only, "the array is read-only");
         // SAFETY: the memory is writable, and is never borrowed as a reference.
         unsafe { self.view()?.writable() }
+    }
+
+    /// The elements as one run, if they are gapless in c order and have the shape of `model`.
+    #[inline(always)]
+    pub(super) fn flat_like(&self, model: &Self) -> Option<Flat<'_>> {
+        Flat::of_buffer(&self.memory, &self.shape_info).filter(|_| self.ty.has_dims(model.ty.dims()))
+    }
+
+    #[inline(always)]
+    pub(super) fn flat_mut(&self) -> Option<FlatMut<'_>> {
+        let flat = Flat::of_buffer(&self.memory, &self.shape_info).filter(|_| !self.is_read_only)?;
+        // SAFETY: the memory is writable, and is never borrowed as a reference.
+        Some(unsafe { flat.writable() })
     }
 
     pub(in crate::ffi) fn dims(&self) -> &[i64] {

@@ -12,28 +12,43 @@ use std::ffi::{c_char, c_int};
 
 type Few<T> = SmallVec<[T; 3]>;
 
-/// Runs `body` on a decoded call, with its errors labelled by the op's name.
-unsafe fn with_call<T>(
-    op: *const c_char,
-    (inputs, input_count): (*const *const NdopsArray, c_int),
-    (arguments, argument_count): (*const NdopsArgument, c_int),
-    body: impl FnOnce(&Op, &[&NdopsArray], &Arguments) -> Result<T>,
-) -> Result<T> {
+/// Runs `body` on the op, with its errors labelled by the op's name.
+#[inline(always)]
+unsafe fn with_op<T>(name: *const c_char, body: impl FnOnce(&Op) -> Result<T>) -> Result<T> {
     // SAFETY: the exports' contract.
-    let op = registry::find_named(unsafe { utf8(op, "the op's name") }?)?;
+    let op = registry::find_named(unsafe { utf8(name, "the op's name") }?)?;
+    body(op).map_err(|error| error.within(op.name))
+}
+
+#[inline(always)]
+unsafe fn borrow_inputs<'a>(op: &Op, handles: &'a [*const NdopsArray]) -> Result<Few<&'a NdopsArray>> {
+    ensure!(op.has_room_for(handles.len()), "{} inputs were given; it takes {}", handles.len(), op.inputs.len());
     // SAFETY: the exports' contract.
-    let call = || unsafe {
-        let inputs = each("input", list(inputs, input_count, "the inputs")?, |&input| borrow(input, "the array"))?;
-        ensure!(op.has_room_for(inputs.len()), "{input_count} inputs were given; it takes {}", op.inputs.len());
-        body(op, &inputs, &positional(op, inputs.len(), arguments, argument_count)?)
-    };
-    call().map_err(|error| error.within(op.name))
+    each("input", handles, |&input| unsafe { borrow(input, "the array") })
 }
 
 /// Converts each operand, and labels an error with its place.
+#[inline(always)]
 fn each<'a, T, U>(side: &str, operands: &'a [T], convert: impl Fn(&'a T) -> Result<U>) -> Result<Few<U>> {
-    let label = |(index, operand)| convert(operand).map_err(|error| error.within(format_args!("{side} {index}")));
-    operands.iter().enumerate().map(label).collect()
+    let mut converted = Few::new();
+    for (index, operand) in operands.iter().enumerate() {
+        converted.push(convert(operand).map_err(|error| error.within(format_args!("{side} {index}")))?);
+    }
+    Ok(converted)
+}
+
+/// Runs the commonest small calls, which need no views. `None`, with nothing done, for any other.
+#[inline(always)]
+unsafe fn run_flat(op: &Op, inputs: &[*const NdopsArray], outputs: &[*mut NdopsArray]) -> Option<Result> {
+    // SAFETY: the exports' contract.
+    let array = |handle: *const NdopsArray| unsafe { handle.as_ref() };
+    let &[z] = outputs else { return None };
+    let z = array(z)?;
+    match *inputs {
+        [x] => custom::execute_flat(op, &[array(x)?.flat_like(z)?], z.flat_mut()?),
+        [x, y] => custom::execute_flat(op, &[array(x)?.flat_like(z)?, array(y)?.flat_like(z)?], z.flat_mut()?),
+        _ => None,
+    }
 }
 
 /// A result under construction. Strings get a buffer, which the op grows.
@@ -101,7 +116,11 @@ pub unsafe extern "C" fn ndops_run(
     results: *mut *mut NdopsArray,
     capacity: c_int,
 ) -> c_int {
-    let run = |op: &Op, inputs: &[&NdopsArray], arguments: &Arguments| {
+    let run = |op: &Op| {
+        // SAFETY: the exports' contract.
+        let inputs = &unsafe { borrow_inputs(op, list(inputs, input_count, "the inputs")?) }?;
+        // SAFETY: the exports' contract.
+        let arguments = &unsafe { positional(op, inputs.len(), arguments, argument_count) }?;
         // SAFETY: the exports' contract. The inputs' handles have been read, so their table may be the same.
         let places = unsafe { list_mut(results, capacity.into(), "the results") }?;
         if places.is_empty() {
@@ -112,7 +131,7 @@ pub unsafe extern "C" fn ndops_run(
     };
     guard_count("ndops_run", || {
         // SAFETY: the exports' contract.
-        Ok(unsafe { with_call(op, (inputs, input_count), (arguments, argument_count), run) }? as c_int)
+        Ok(unsafe { with_op(op, run) }? as c_int)
     })
 }
 
@@ -130,16 +149,27 @@ pub unsafe extern "C" fn ndops_run_into(
     outputs: *const *mut NdopsArray,
     output_count: c_int,
 ) -> c_int {
-    let run = |op: &Op, inputs: &[&NdopsArray], arguments: &Arguments| {
+    let run = |op: &Op| {
         // SAFETY: the exports' contract.
-        let outputs = unsafe {
-            each("output", list(outputs, output_count, "the outputs")?, |&array| borrow(array, "the array")?.view_mut())
-        }?;
+        let (inputs, arguments, outputs) = unsafe {
+            let (inputs, outputs) =
+                (list(inputs, input_count, "the inputs")?, list(outputs, output_count, "the outputs")?);
+            if argument_count == 0
+                && let Some(outcome) = run_flat(op, inputs, outputs)
+            {
+                return outcome;
+            }
+            (
+                &borrow_inputs(op, inputs)?,
+                &positional(op, inputs.len(), arguments, argument_count)?,
+                each("output", outputs, |&array| borrow(array, "the array")?.view_mut())?,
+            )
+        };
         custom::execute_with(op, &each("input", inputs, |input| input.view())?, arguments, |planned, run| {
             ensure!(outputs.len() == planned.len(), "{output_count} outputs were given; it has {}", planned.len());
             run(&outputs, &Few::from_elem(None, outputs.len()))
         })
     };
     // SAFETY: the exports' contract.
-    guard_status("ndops_run_into", || unsafe { with_call(op, (inputs, input_count), (arguments, argument_count), run) })
+    guard_status("ndops_run_into", || unsafe { with_op(op, run) })
 }

@@ -71,7 +71,7 @@ impl Range {
         if input < request.input_count() && !request.input(input).is_empty() {
             return Ok(request.values(input)?.scalars().next());
         }
-        arguments::given(request, argument)
+        request.given(argument)
     }
 }
 

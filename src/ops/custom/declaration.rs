@@ -63,6 +63,11 @@ impl Op {
     pub fn has_room_for(&self, inputs: usize) -> bool {
         inputs == 0 || place(self.inputs, inputs - 1).is_some()
     }
+
+    #[inline]
+    pub fn takes_arguments(&self) -> bool {
+        !self.arguments.is_empty() || self.listing.least_ints() > 0
+    }
 }
 
 /// Where libnd4j's entry in `getAllCustomOps` does not follow from the declaration. ND4J checks calls
@@ -70,13 +75,14 @@ impl Op {
 #[derive(Clone, Copy)]
 pub struct Listing {
     pub inputs: Option<i32>,
+    pub outputs: Option<i32>,
     pub in_place: bool,
     pub floats: i32,
     pub ints: i32,
 }
 
 impl Listing {
-    pub const PLAIN: Self = Self { inputs: None, in_place: false, floats: 0, ints: 0 };
+    pub const PLAIN: Self = Self { inputs: None, outputs: None, in_place: false, floats: 0, ints: 0 };
     pub const IN_PLACE: Self = Self { in_place: true, ..Self::PLAIN };
     pub const ANY_INTS: Self = Self { ints: -2, ..Self::PLAIN };
 

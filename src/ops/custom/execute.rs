@@ -2,8 +2,8 @@
 
 use super::declaration::{Role, places, required};
 use super::steps::Run;
-use super::{Argument, Arguments, Call, Input, Mode, Op, Operand, Output, Request, Source, tally};
-use crate::array::{Array, Buffer, DType, Order, Scalar, View, ViewMut, overlap};
+use super::{Argument, Arguments, Call, Input, Kind, Mode, Op, Operand, Output, Request, Source, tally};
+use crate::array::{Array, Buffer, DType, Flat, FlatMut, Order, Scalar, View, ViewMut, overlap};
 use crate::engine;
 use crate::error::Result;
 
@@ -31,6 +31,22 @@ pub fn execute_with(
     })
 }
 
+/// Runs an elementwise op without planning, on operands of one shape. `None`, with nothing done, if it is another op,
+/// or the operands would be refused or need converting.
+#[inline(always)]
+pub fn execute_flat(op: &Op, inputs: &[Flat], output: FlatMut) -> Option<Result> {
+    let ([result], dtype) = (op.outputs, inputs[0].dtype()) else { return None };
+    let is_accepted = op.inputs.len() == inputs.len()
+        && op.inputs.iter().all(|operand| operand.dtypes.contains(dtype))
+        && result.dtypes.contains(output.dtype())
+        && (!result.like_first || output.dtype() == dtype)
+        && !op.takes_arguments();
+    if !is_accepted {
+        return None;
+    }
+    Some(op.steps.map_flat(inputs, output)?.inspect(|()| tally::record()))
+}
+
 /// The op's result, if that is a view of its first input.
 pub fn execute_as_view<'a>(op: &Op, inputs: &[View<'a>], arguments: &Arguments) -> Result<Option<View<'a>>> {
     let [Operand { role: Role::ViewOf(0), .. }] = op.outputs else { return Ok(None) };
@@ -56,17 +72,27 @@ pub(super) fn check_inputs(op: &Op, request: &Request) -> Result {
     if given < needed {
         return Err(error!("{given} inputs were given; it needs {needed}").in_signature());
     }
-    let (ints, least) = (request.int_count(), op.listing.least_ints());
-    if ints < least {
-        let is_next = |argument: &&Argument| {
-            argument.sources.iter().any(|source| matches!(*source, Source::Int(at) if at == ints))
-        };
-        let next = op.arguments.iter().find(is_next).map_or("unused", |argument| argument.name);
-        return Err(error!("{ints} iArgs were given; it needs {least}, and the next is {next}").in_signature());
+    if request.int_count() < op.listing.least_ints() {
+        check_missing_int(op, request)?;
     }
     (0..given).zip(places(op.inputs)).try_for_each(|(index, operand)| {
         check_dtype(("input", index), operand, request.input(index).dtype, || request.input(0).dtype)
     })
+}
+
+/// Some of ND4J's classes pass as a bool or an input what libnd4j's table counts among the integers.
+#[cold]
+fn check_missing_int(op: &Op, request: &Request) -> Result {
+    let (ints, least) = (request.int_count(), op.listing.least_ints());
+    let is_next =
+        |argument: &&Argument| argument.sources.iter().any(|source| matches!(*source, Source::Int(at) if at == ints));
+    match op.arguments.iter().find(is_next) {
+        Some(next) if next.kind != Kind::Ints && request.given(next)?.is_some() => Ok(()),
+        next => {
+            let next = next.map_or("unused", |argument| argument.name);
+            Err(error!("{ints} iArgs were given; it needs {least}, and the next is {next}").in_signature())
+        }
+    }
 }
 
 #[inline(always)]

@@ -18,7 +18,7 @@ pub use argument::{Argument, Arguments, Kind, Source};
 pub use call::{Call, Mode};
 pub use declaration::{Listing, Op, Operand};
 pub use description::{Description, Signature};
-pub use execute::{execute, execute_as_view, execute_with, infer};
+pub use execute::{execute, execute_as_view, execute_flat, execute_with, infer};
 pub use hash::hash;
 pub use request::{Input, Output, Outputs, Request};
 pub use steps::{Operator, Viewer, Viewing};

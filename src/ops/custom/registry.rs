@@ -93,7 +93,8 @@ pub fn listing() -> String {
     let mut text = String::new();
     for (op, name) in all().flat_map(|op| names(op).map(move |name| (op, name))) {
         let (listing, hash) = (op.listing, hash(op.name.as_bytes()));
-        let (inputs, outputs) = (listing.inputs.unwrap_or(count(op.inputs)), count(op.outputs));
+        let (inputs, outputs) =
+            (listing.inputs.unwrap_or(count(op.inputs)), listing.outputs.unwrap_or(count(op.outputs)));
         let _ = write!(
             text,
             "{name}:{hash}:{inputs}:{outputs}:{}:{}:{}:;",

@@ -109,14 +109,18 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    /// A number, as exactly as the caller gave it.
-    pub fn scalar(&self, argument: &Argument) -> Result<Scalar> {
-        let mut found = argument.default;
+    /// A number, as exactly as the caller gave it, unless it was left out.
+    pub fn given(&self, argument: &Argument) -> Result<Option<Scalar>> {
+        let mut found = None;
         self.find(argument, |value| {
             found = Some(value);
             Ok(())
         })?;
-        found.ok_or_else(|| {
+        Ok(found)
+    }
+
+    pub fn scalar(&self, argument: &Argument) -> Result<Scalar> {
+        self.given(argument)?.or(argument.default).ok_or_else(|| {
             let places: Vec<_> = argument.sources.iter().map(Source::to_string).collect();
             error!("argument {} is missing; pass it as {}", argument.name, places.join(" or ")).in_signature()
         })

@@ -1,7 +1,7 @@
 //! The two steps of an op, and their type-erased form.
 
 use super::{Call, Output, Outputs, Request};
-use crate::array::View;
+use crate::array::{Flat, FlatMut, View};
 use crate::engine;
 use crate::error::Result;
 
@@ -18,6 +18,11 @@ pub trait Operator: Sync + 'static {
 
     /// For an output declared `view_of(0)`: the result as a view of that input, if strides can make it.
     fn result_as_view<'a>(&self, _plan: &Self::Plan, _input: &View<'a>) -> Option<View<'a>> {
+        None
+    }
+
+    /// For an op that does nothing but map its inputs to one output: both steps at once, as [`engine::map_flat`].
+    fn map_flat(&self, _inputs: &[Flat], _output: FlatMut) -> Option<Result> {
         None
     }
 }
@@ -61,6 +66,8 @@ pub trait Steps: Sync {
     fn plan_boxed(&'static self, request: &Request, outputs: &mut Outputs) -> Result<Box<Run<'static>>>;
 
     fn plan_view<'a>(&self, request: &Request, input: &View<'a>) -> Result<Option<View<'a>>>;
+
+    fn map_flat(&self, inputs: &[Flat], output: FlatMut) -> Option<Result>;
 }
 
 impl<O: Operator> Steps for O {
@@ -79,5 +86,9 @@ impl<O: Operator> Steps for O {
         let mut outputs = Outputs::new();
         let plan = self.plan(request, &mut outputs)?;
         Ok(self.result_as_view(&plan, input).filter(|view| view.dtype == outputs[0].dtype))
+    }
+
+    fn map_flat(&self, inputs: &[Flat], output: FlatMut) -> Option<Result> {
+        Operator::map_flat(self, inputs, output)
     }
 }

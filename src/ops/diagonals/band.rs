@@ -19,7 +19,7 @@ pub const OPS: &[Op] = &[
         .arguments(&[DIAGONAL])
         .overlap_safe(),
     Op::new("triu_bp", "The gradient of triu.", &UpperGradient)
-        .inputs(&[Operand::new("x", DTypes::FLOATS), Operand::new("gradient", DTypes::FLOATS)])
+        .inputs(&[Operand::new("x", DTypes::FLOATS), Operand::new("dz", DTypes::FLOATS)])
         .outputs(&[Operand::new("dx", DTypes::FLOATS)])
         .arguments(&[DIAGONAL])
         .overlap_safe(),
@@ -95,7 +95,7 @@ impl Operator for UpperGradient {
     }
 
     fn run(&self, upper: &Output, call: &Call) -> Result {
-        let (gradient, dx) = (call.inputs[1].with_unit_axes(upper.dims()), &call.outputs[0]);
+        let (gradient, dx) = (expanded(&call.inputs[1], upper.dims())?, &call.outputs[0]);
         if dx.rank() > 1 {
             return keep(&gradient, upper_diagonals(call)?, dx);
         }

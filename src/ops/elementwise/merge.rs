@@ -1,7 +1,7 @@
 //! Sums, means and maxima of any number of arrays of one shape, and their gradients.
 
 use super::arithmetic::{ADD, MAXIMUM};
-use super::operands::{apply, check_alike, floats, real_like, values};
+use super::operands::{apply, check_alike, check_dz, expanded, floats, real_like, values};
 use super::prelude::*;
 use crate::array::{Array, Axes, DType, DTypes, Order, View, ViewMut, overlap};
 use crate::engine;
@@ -43,8 +43,9 @@ formulas! {
     MEAN_WITH_LAST: reals, Polynomial = |sum, last; count| (sum + last) / count;
 }
 
-fn check_shapes(request: &Request) -> Result {
-    (1..request.input_count()).try_for_each(|index| {
+/// The first `count` inputs must have one shape.
+fn check_shapes(request: &Request, count: usize) -> Result {
+    (1..count).try_for_each(|index| {
         check_alike(("it", request.input(index)), ("input 0", request.input(0)))
             .map_err(|error| error.within(format_args!("input {index}")))
     })
@@ -73,7 +74,7 @@ impl Operator for Merge {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
         let first = request.input(0);
         outputs.push(if *self == Self::Mean { real_like(first) } else { Output::like(first, first.dtype) });
-        check_shapes(request)
+        check_shapes(request, request.input_count())
     }
 
     fn run(&self, (): &(), call: &Call) -> Result {
@@ -116,7 +117,7 @@ impl Operator for Winner {
         let dtype = request.dtype(&INDEX_DTYPE)?;
         DTypes::INTEGERS.check("the result", dtype)?;
         outputs.push(Output::like(request.input(0), dtype));
-        check_shapes(request)
+        check_shapes(request, request.input_count())
     }
 
     fn run(&self, (): &(), call: &Call) -> Result {
@@ -132,7 +133,7 @@ impl Gradient {
             .inputs(const { &[values("arrays_and_dz").variadic()] })
             .outputs(const { &[floats("gradients").variadic()] })
             .overlap_safe()
-            .listed(Listing { inputs: Some(2), ..Listing::PLAIN })
+            .listed(Listing { inputs: Some(2), outputs: Some(1), ..Listing::PLAIN })
     }
 }
 
@@ -143,14 +144,15 @@ impl Operator for Gradient {
         let count = request.input_count() - 1;
         ensure!(count > 0, "the only input is dz; there must be an array before it");
         outputs.extend((0..count).map(|index| real_like(request.input(index))));
-        check_shapes(request)
+        check_shapes(request, count)?;
+        check_dz(request.input(count), request.input(0).dims())
     }
 
     fn run(&self, (): &(), call: &Call) -> Result {
         let (arrays, dz) = call.inputs.split_at(call.outputs.len());
-        let mut winners = None;
+        let (dz, mut winners) = (expanded(&dz[0], arrays[0].dims())?, None);
         if self.0 == Merge::Max {
-            find_winners(arrays, &winners.insert(Array::zeros(DType::F32, dz[0].dims(), Order::C)?).view_mut())?;
+            find_winners(arrays, &winners.insert(Array::zeros(DType::F32, dz.dims(), Order::C)?).view_mut())?;
         }
         let pass_back = |dz: &View, index: usize, dx: &ViewMut| match &winners {
             Some(winners) => {
@@ -161,7 +163,7 @@ impl Operator for Gradient {
             None => engine::copy(dz, dx),
         };
         let at_risk = |dz: &View| call.outputs.iter().any(|dx| overlap::may_overlap(dz, dx.as_input()));
-        engine::isolating(&[&dz[0]], at_risk, |dz| {
+        engine::isolating(&[&dz], at_risk, |dz| {
             call.outputs.iter().enumerate().try_for_each(|(index, dx)| pass_back(dz[0], index, dx))
         })
     }

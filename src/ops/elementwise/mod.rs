@@ -17,7 +17,7 @@ pub mod selection;
 pub mod special;
 pub mod trigonometry;
 
-use crate::array::{ArrayType, DType, DTypes, broadcast_dims};
+use crate::array::{ArrayType, DType, DTypes, Flat, FlatMut, broadcast_dims};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
@@ -97,6 +97,11 @@ impl Operator for Unary {
     fn run(&self, kernel: &Kernel, call: &Call) -> Result {
         engine::map(kernel, &Params::NONE, &[&call.inputs[0]], &[&call.outputs[0]])
     }
+
+    fn map_flat(&self, inputs: &[Flat], z: FlatMut) -> Option<Result> {
+        let (Self::Same(formula) | Self::Real(formula) | Self::Test(formula)) = self;
+        engine::map_flat(&(formula.kernel)(inputs[0].dtype()), &Params::NONE, &[inputs[0]], z)
+    }
 }
 
 /// Two inputs that broadcast as in NumPy, and compute in their promoted type.
@@ -119,6 +124,14 @@ impl Binary {
         };
         Op::new(name, doc, self).inputs(Self::INPUTS).outputs(outputs).overlap_safe()
     }
+
+    #[inline]
+    fn kernel(&self, common: DType) -> Kernel {
+        match self {
+            Self::Real(formula) if !common.is_float() => (formula.kernel)(DType::F64),
+            Self::Same(formula) | Self::Real(formula) | Self::Test(formula) => (formula.kernel)(common),
+        }
+    }
 }
 
 impl Operator for Binary {
@@ -126,18 +139,21 @@ impl Operator for Binary {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Kernel> {
         let (x, y) = (request.input(0), request.input(1));
-        let common = x.dtype.promote(y.dtype);
-        let (formula, compute, result) = match self {
-            Self::Same(formula) => (formula, common, x.dtype),
-            Self::Real(formula) => (formula, if common.is_float() { common } else { DType::F64 }, x.dtype.or_float()),
-            Self::Test(formula) => (formula, common, DType::Bool),
+        let result = match self {
+            Self::Same(_) => x.dtype,
+            Self::Real(_) => x.dtype.or_float(),
+            Self::Test(_) => DType::Bool,
         };
         outputs.push(broadcast_output(x, y, result)?);
-        Ok((formula.kernel)(compute))
+        Ok(self.kernel(x.dtype.promote(y.dtype)))
     }
 
     fn run(&self, kernel: &Kernel, call: &Call) -> Result {
         engine::map(kernel, &Params::NONE, &[&call.inputs[0], &call.inputs[1]], &[&call.outputs[0]])
+    }
+
+    fn map_flat(&self, inputs: &[Flat], z: FlatMut) -> Option<Result> {
+        engine::map_flat(&self.kernel(inputs[0].dtype()), &Params::NONE, &[inputs[0], inputs[1]], z)
     }
 }
 

@@ -109,3 +109,8 @@ pub fn aligned<'a>(operand: &View<'a>, dims: &[usize]) -> View<'a> {
         _ => operand.with_unit_axes(dims),
     }
 }
+
+/// The same, in exactly the shape `dims`.
+pub fn expanded<'a>(operand: &View<'a>, dims: &[usize]) -> Result<View<'a>> {
+    aligned(operand, dims).broadcast(dims)
+}

@@ -43,7 +43,7 @@ pub const OPS: &[Op] = &[
     )
     .inputs(INPUTS)
     .outputs(&[Operand::new("z", DTypes::VALUES).variadic()])
-    .listed(Listing { inputs: Some(-1), ..Listing::PLAIN }),
+    .listed(Listing { inputs: Some(-1), outputs: Some(1), ..Listing::PLAIN }),
     Op::new(
         "choose",
         "The elements of x that meet a condition against y, or else the target, and their count. mode: 0 ==, 1 !=, \

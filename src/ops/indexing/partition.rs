@@ -23,7 +23,7 @@ pub const OPS: &[Op] = &[
         .inputs(&[X, IDS])
         .outputs(&[Operand::new("parts", DTypes::VALUES).variadic()])
         .arguments(&[PARTITIONS])
-        .listed(Listing { ints: 1, ..Listing::PLAIN }),
+        .listed(Listing { outputs: Some(1), ..Listing::ints(1) }),
     Op::new("dynamic_partition_bp", "The gradient of dynamic_partition, and the partitions.", &PartitionGradient)
         .inputs(&[X, IDS, Operand::new("dparts", DTypes::VALUES).variadic()])
         .outputs(&[Operand::new("dx", DTypes::VALUES), Operand::new("ids", DTypes::NUMBERS)])

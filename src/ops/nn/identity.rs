@@ -12,7 +12,7 @@ pub const OPS: &[Op] = &[
         .inputs(&[values("arrays").variadic()])
         .outputs(&[values("copies").variadic()])
         .overlap_safe()
-        .listed(Listing { inputs: Some(1), ..Listing::IN_PLACE }),
+        .listed(Listing { inputs: Some(1), outputs: Some(1), ..Listing::IN_PLACE }),
     Op::new("identity_bp", "The gradient of identity, which is dz.", &PassBack)
         .synonyms(&["LinearGrad"])
         .inputs(&[values("x"), floats("dz")])

@@ -13,7 +13,8 @@ use crate::ops::elementwise::operands::{
 use crate::ops::reduce::operator::axes_of;
 use crate::ops::reduce::totals::{NORM2, SQUARED_NORM, SUM};
 
-const AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
+const AXES: Argument = Argument::ints("axes", &[Source::Input(2), Source::Int(0)]);
+const LISTED_AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
 const LIMIT: Argument = Argument::float("limit", &[Source::Input(1), Source::Float(0)]);
 const LIMIT_AFTER_DZ: Argument = Argument::float("limit", &[Source::Input(2), Source::Float(0)]);
 const GLOBAL_LIMIT: Argument = Argument::float("limit", &[Source::Float(0)]);
@@ -43,7 +44,7 @@ pub const OPS: &[Op] = &[
     .outputs(&[floats("clipped_and_norm").variadic()])
     .arguments(&[GLOBAL_LIMIT])
     .overlap_safe()
-    .listed(Listing { inputs: Some(1), floats: 1, ..Listing::IN_PLACE }),
+    .listed(Listing { inputs: Some(1), outputs: Some(2), floats: 1, ..Listing::IN_PLACE }),
 ];
 
 formulas! {
@@ -67,7 +68,8 @@ struct Clip {
 
 impl Clip {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        let op = Op::new(name, doc, self).inputs(const { &[values("x"), LIMIT_INPUT] });
+        let op = Op::new(name, doc, self)
+            .inputs(const { &[values("x"), LIMIT_INPUT, Operand::new("axes", DTypes::INTEGERS).optional()] });
         op.outputs(const { &[floats("z")] }).arguments(&[LIMIT, AXES]).overlap_safe()
     }
 
@@ -99,7 +101,7 @@ struct Gradient(Clip);
 impl Gradient {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let op = Op::new(name, doc, self).inputs(const { &[values("x"), floats("dz"), LIMIT_INPUT] });
-        op.outputs(const { &[floats("dx")] }).arguments(&[LIMIT_AFTER_DZ, AXES]).overlap_safe()
+        op.outputs(const { &[floats("dx")] }).arguments(&[LIMIT_AFTER_DZ, LISTED_AXES]).overlap_safe()
     }
 }
 
@@ -108,7 +110,8 @@ impl Operator for Gradient {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Axes> {
         check_dz(request.input(1), request.input(0).dims())?;
-        self.0.plan(request, outputs)
+        outputs.push(real_like(request.input(0)));
+        axes_of(request, &LISTED_AXES)
     }
 
     fn run(&self, &axes: &Axes, call: &Call) -> Result {

@@ -5,6 +5,7 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::scan::Scan;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::elementwise::operands::{check_dz, expanded};
 
 const EXCLUSIVE: Argument = Argument::flag("exclusive", &[Source::Int(0)]);
 const REVERSE: Argument = Argument::flag("reverse", &[Source::Int(1)]);
@@ -22,7 +23,9 @@ pub const OPS: &[Op] = &[
         "cumprod",
         "Running products along the axes, or along all if none is listed. Exclusive ones leave out their own element.",
     ),
-    Gradient(Total::Sum).op("cumsum_bp", "The gradient of cumsum. With three inputs, they are x, the axes and dz."),
+    Gradient(Total::Sum)
+        .op("cumsum_bp", "The gradient of cumsum. With three inputs, they are x, the axes and dz.")
+        .listed(Listing { outputs: Some(-1), ..LISTING }),
     Gradient(Total::Product)
         .op(
             "cumprod_bp",
@@ -136,14 +139,14 @@ impl Operator for Gradient {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
         let (last, x) = (request.input_count().min(3) - 1, request.input(0));
-        let dz = request.input(last);
-        ensure!(dz.has_dims(x.dims()), "dz has shape {:?}; it must be {:?}, as x's is", dz.dims(), x.dims());
+        check_dz(request.input(last), x.dims())?;
         outputs.extend((0..last).map(|input| Output::like(request.input(input), request.input(input).dtype)));
         Ok((Course::of(request, if last == 2 { &AXES } else { &LISTED_AXES })?, last))
     }
 
     fn run(&self, &(course, last): &Self::Plan, call: &Call) -> Result {
-        let (x, dz, dx) = (&call.inputs[0], &call.inputs[last], &call.outputs[0]);
+        let (x, dx) = (&call.inputs[0], &call.outputs[0]);
+        let dz = &expanded(&call.inputs[last], x.dims())?;
         match self.0 {
             _ if dx.is_empty() => {}
             Total::Sum => Total::Sum.scan(Course { reverse: !course.reverse, ..course }, dz, dx)?,

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-const DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0)]);
+const DTYPE: Argument = Argument::dtype("dtype", &[Source::Input(1), Source::Int(0)]);
 
 pub const OPS: &[Op] = &[Op::new(
     "bitcast",
@@ -11,7 +11,7 @@ pub const OPS: &[Op] = &[Op::new(
     &Bitcast,
 )
 .synonyms(&["BitCast"])
-.inputs(&[X])
+.inputs(&[X, shaping("dtype").optional()])
 .outputs(&[Z])
 .arguments(&[DTYPE])
 .overlap_safe()

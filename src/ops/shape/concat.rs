@@ -18,7 +18,7 @@ pub const OPS: &[Op] = &[
         "The gradient of concat for each array, from the arrays and then their result's gradient.",
         &ConcatGradient,
     )
-    .inputs(&[Operand::new("arrays_then_gradient", DTypes::VALUES).variadic()])
+    .inputs(&[Operand::new("arrays_and_dz", DTypes::VALUES).variadic()])
     .outputs(&[Operand::new("gradients", DTypes::VALUES).variadic()])
     .arguments(&[AXIS, AXIS_IS_LAST_INPUT]),
 ];
@@ -91,6 +91,6 @@ impl Operator for ConcatGradient {
     }
 
     fn run(&self, (axis, joined): &(usize, Output), call: &Call) -> Result {
-        super::split::cut(&call.inputs[call.outputs.len()].with_unit_axes(joined.dims()), *axis, call.outputs)
+        super::split::cut(&expanded(&call.inputs[call.outputs.len()], joined.dims())?, *axis, call.outputs)
     }
 }

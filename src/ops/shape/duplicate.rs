@@ -15,7 +15,7 @@ pub const OPS: &[Op] = &[
         .synonyms(&["Enter", "enter"])
         .inputs(&[Operand::new("arrays", DTypes::VALUES).variadic()])
         .outputs(&[Operand::new("copies", DTypes::VALUES).variadic()])
-        .listed(Listing { inputs: Some(-2), ..Listing::IN_PLACE }),
+        .listed(Listing { inputs: Some(-2), outputs: Some(-2), ..Listing::IN_PLACE }),
 ];
 
 fn each_input(request: &Request, outputs: &mut Outputs) -> Result {

@@ -41,9 +41,10 @@ pub(super) mod prelude {
     pub use crate::ops::custom::{
         Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source, Viewer, Viewing,
     };
+    pub use crate::ops::elementwise::operands::expanded;
 
     pub const X: Operand = Operand::new("x", DTypes::VALUES);
-    pub const GRADIENT: Operand = Operand::new("gradient", DTypes::VALUES);
+    pub const DZ: Operand = Operand::new("dz", DTypes::VALUES);
     pub const Z: Operand = Operand::new("z", DTypes::VALUES);
     pub const DX: Operand = Operand::new("dx", DTypes::VALUES);
     pub const LIKE_X: &[Operand] = &[Z.like_first()];

@@ -21,7 +21,7 @@ pub const OPS: &[Op] = &[
         "The gradient of reverse. ND4J may pass the axes as an input before the gradient.",
         &ReverseGradient,
     )
-    .inputs(&[X, GRADIENT])
+    .inputs(&[X, DZ])
     .outputs(&[DX])
     .arguments(&[LISTED_AXES])
     .overlap_safe()
@@ -71,7 +71,7 @@ impl Operator for ReverseGradient {
 
     fn run(&self, &(input, axes): &(usize, Axes), call: &Call) -> Result {
         let dx = &call.outputs[0];
-        engine::copy(&call.inputs[input].with_unit_axes(dx.dims()).reverse(axes), dx)
+        engine::copy(&expanded(&call.inputs[input], dx.dims())?.reverse(axes), dx)
     }
 }
 

@@ -12,7 +12,7 @@ const LISTED_REPEATS: Argument = Argument::ints("repeats", &[Source::Int(0)]);
 const LISTED_SHAPE: Argument = Argument::ints("shape", &[Source::Int(0)]);
 const SHAPE: Argument = Argument::ints("shape", &[Source::Input(1)]);
 const CARTESIAN: Argument = Argument::flag("cartesian", &[Source::Int(0)]).or(1.0);
-const GRADIENT_INPUTS: &[Operand] = &[Operand::new("x", DTypes::FLOATS), GRADIENT];
+const GRADIENT_INPUTS: &[Operand] = &[Operand::new("x", DTypes::FLOATS), DZ];
 const GRADIENT_OUTPUTS: &[Operand] = &[Operand::new("dx", DTypes::FLOATS)];
 
 pub const OPS: &[Op] = &[
@@ -71,11 +71,7 @@ impl Tiling {
         let dims = match self {
             Self::ByRepeats => {
                 let repeats = arguments::dims(request, repeats)?;
-                ensure!(
-                    repeats.len() == x.rank(),
-                    "repeats is {repeats:?}; it must have {} entries, one for each axis",
-                    x.rank()
-                );
+                ensure!(repeats.len() == x.rank(), "repeats is {repeats:?}; its length must be {}, the rank", x.rank());
                 x.dims().iter().zip(repeats).map(|(len, repeats)| len.saturating_mul(repeats)).collect()
             }
             Self::ToShape => {
@@ -146,7 +142,7 @@ impl Operator for Untiling {
     }
 
     fn run(&self, (input, tiled): &(usize, Output), call: &Call) -> Result {
-        let (gradient, dx) = (&call.inputs[*input], &call.outputs[0]);
+        let (gradient, dx) = (&expanded(&call.inputs[*input], tiled.dims())?, &call.outputs[0]);
         if gradient.is_empty() {
             return engine::fill(ZERO, dx);
         }

@@ -18,9 +18,9 @@ pub const OPS: &[Op] = &[Op::new(
     &Viewing(Slice { select, dtype: None }),
 )
 .inputs(&[X, Operand::new("indices", DTypes::INTEGERS).variadic().decides_shapes()])
-.outputs(&[Z.like_first().variadic().view_of(0)])
+.outputs(&[Z.like_first().view_of(0)])
 .overlap_safe()
-.listed(Listing { inputs: Some(-2), in_place: true, ..Listing::ANY_INTS })];
+.listed(Listing { inputs: Some(-2), outputs: Some(-1), in_place: true, ..Listing::ANY_INTS })];
 
 fn select(request: &Request, inputs: Range<usize>) -> Result<Selection> {
     let mut selection = Selection::new(request.input(0).dims());

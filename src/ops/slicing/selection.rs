@@ -121,6 +121,6 @@ impl Operator for SliceGradient {
 
     fn run(&self, (input, selection): &(usize, Selection), call: &Call) -> Result {
         engine::fill(ZERO, &call.outputs[0])?;
-        engine::copy(&call.inputs[*input].with_unit_axes(&selection.dims), &selection.of(&call.outputs[0]))
+        engine::copy(&expanded(&call.inputs[*input], &selection.dims)?, &selection.of(&call.outputs[0]))
     }
 }

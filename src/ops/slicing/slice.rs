@@ -22,7 +22,7 @@ pub const OPS: &[Op] = &[
         "The gradient of slice. ND4J may pass the starts and sizes as inputs before the gradient.",
         &SliceGradient { select, comes_last: true },
     )
-    .inputs(&[X, GRADIENT])
+    .inputs(&[X, DZ])
     .outputs(&[DX])
     .arguments(&[STARTS_THEN_SIZES])
     .listed(Listing::ANY_INTS),

@@ -29,7 +29,7 @@ pub const OPS: &[Op] = &[
     .overlap_safe()
     .listed(Listing::ints(5)),
     Op::new("strided_slice_bp", "The gradient of strided_slice.", &SliceGradient { select, comes_last: false })
-        .inputs(&[X, GRADIENT, BEGINS, ENDS, STEPS])
+        .inputs(&[X, DZ, BEGINS, ENDS, STEPS])
         .outputs(&[DX])
         .arguments(&[BEGIN_MASK, ELLIPSIS_MASK, END_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK, BOUNDS])
         .listed(Listing::ints(5)),

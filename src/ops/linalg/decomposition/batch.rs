@@ -4,6 +4,7 @@ use crate::array::{DType, DTypes, Dims, Order, View, ViewMut};
 use crate::engine::{self, filled};
 use crate::error::Result;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::elementwise::operands::floats;
 use crate::ops::indexing::{joined, stacked};
 use crate::ops::linalg::matrices;
 use faer::MatMut;
@@ -16,12 +17,8 @@ const GROUP: usize = 4096;
 /// than 2 has a row for each place on its first axis, and its other axes in f order.
 pub type Routine = Box<dyn Fn(&mut [MatMut<f64>], &mut [MatMut<f64>]) -> Result + Send + Sync>;
 
-pub const fn floats(name: &'static str) -> Operand {
-    Operand::new(name, DTypes::FLOATS)
-}
-
-const A: Operand = Operand::new("a", DTypes::NUMBERS);
-const SIDES: &[Operand] = &[A, Operand::new("b", DTypes::NUMBERS)];
+pub const A: Operand = Operand::new("a", DTypes::NUMBERS);
+pub const B: Operand = Operand::new("b", DTypes::NUMBERS);
 
 /// The first input, and the results so far.
 pub struct Matrices<'a> {
@@ -81,7 +78,7 @@ impl PerMatrix {
         let op = Op::new(name, doc, self).overlap_safe();
         match self.operands {
             1 => op.inputs(&[A]).outputs(const { &[floats("z")] }),
-            _ => op.inputs(SIDES).outputs(const { &[floats("x")] }),
+            _ => op.inputs(&[A, B]).outputs(const { &[floats("x")] }),
         }
     }
 

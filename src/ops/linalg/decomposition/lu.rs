@@ -12,7 +12,7 @@ use faer::linalg::triangular_solve::{solve_unit_lower_triangular_in_place, solve
 const SMALL: usize = 64;
 
 const INDEX_DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0)]).or(DType::I32.code() as f64);
-const ADJOINT: Argument = Argument::flag("adjoint", &[Source::Bool(0)]);
+const ADJOINT: Argument = Argument::flag("adjoint", &[Source::Input(2), Source::Bool(0)]);
 
 pub const OPS: &[Op] = &[
     PerMatrix::unary(Order::C, decompose)
@@ -26,6 +26,7 @@ pub const OPS: &[Op] = &[
     PerMatrix::unary(Order::C, invert).op("matrix_inverse", "The inverse of each matrix. A singular one is refused.").listed(Listing::IN_PLACE),
     PerMatrix::binary(Order::C, solve)
         .op("solve", "The x for which a @ x = b, with a transposed if adjoint. A singular a is refused.")
+        .inputs(&[A, B, values("adjoint").optional()])
         .arguments(&[ADJOINT]),
 ];
 

@@ -18,11 +18,12 @@ use faer::{MatMut, MatRef};
 
 /// What every file of this family uses.
 mod prelude {
-    pub(super) use super::batch::{Matrices, PerMatrix, Routine, floats};
+    pub(super) use super::batch::{A, B, Matrices, PerMatrix, Routine};
     pub(super) use super::{Matrix, multiply, normalise, product, undefined, with_stack};
     pub use crate::array::Order;
     pub use crate::error::Result;
     pub use crate::ops::custom::{Argument, Listing, Op, Request, Source};
+    pub use crate::ops::elementwise::operands::{floats, values};
     pub use faer::prelude::{Reborrow, ReborrowMut};
     pub use faer::{MatMut, MatRef, Par};
 }

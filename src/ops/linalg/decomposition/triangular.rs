@@ -3,11 +3,12 @@
 use super::prelude::*;
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 
-const LOWER: Argument = Argument::flag("lower", &[Source::Bool(0)]).or(1.0);
-const ADJOINT: Argument = Argument::flag("adjoint", &[Source::Bool(1)]);
+const LOWER: Argument = Argument::flag("lower", &[Source::Input(2), Source::Bool(0)]).or(1.0);
+const ADJOINT: Argument = Argument::flag("adjoint", &[Source::Input(3), Source::Bool(1)]);
 
 pub const OPS: &[Op] = &[PerMatrix::binary(Order::F, solve)
     .op("triangular_solve", "The x for which t @ x = b, where t is a's lower or upper triangle, transposed if adjoint. A singular t is refused.")
+    .inputs(&[A, B, values("lower").optional(), values("adjoint").optional()])
     .arguments(&[LOWER, ADJOINT])];
 
 fn solve(request: &Request, a: &mut Matrices) -> Result<Routine> {

@@ -129,7 +129,7 @@ impl Operator for Uniform {
 
     fn run(&self, (): &(), call: &Call) -> Result {
         let (request, z) = (call.request(), &call.outputs[0]);
-        let (min, max) = (request.scalar(&MIN)?, arguments::given(&request, &MAX)?);
+        let (min, max) = (request.scalar(&MIN)?, request.given(&MAX)?);
         drawing(call, Some(&UNIFORM_SEED), |generator| {
             let largest = match z.dtype {
                 DType::F16 => half::f16::MAX.into(),

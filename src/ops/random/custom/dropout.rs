@@ -15,7 +15,7 @@ const KEEP: Argument = Argument::float("keep", &[Source::Float(0)]);
 const SCALE: Argument = Argument::float("scale", &[Source::Float(1)]);
 const REAL_X: Operand = Operand::new("x", DTypes::FLOATS);
 const MASK_SHAPE: Operand = shaping("mask_shape").optional();
-const GRADIENT_INPUTS: &[Operand] = &[REAL_X, Operand::new("gradient", DTypes::FLOATS), MASK_SHAPE];
+const GRADIENT_INPUTS: &[Operand] = &[REAL_X, Operand::new("dz", DTypes::FLOATS), MASK_SHAPE];
 const GRADIENT_OUTPUTS: &[Operand] = &[Operand::new("dx", DTypes::FLOATS)];
 
 pub const OPS: &[Op] = &[
@@ -73,7 +73,7 @@ impl Operator for Dropout {
 
     fn run(&self, mask_dims: &Dims, call: &Call) -> Result {
         let (request, z) = (call.request(), &call.outputs[0]);
-        let (source, keep) = (call.inputs[self.source].with_unit_axes(z.dims()), request.float(&KEEP)?);
+        let (source, keep) = (expanded(&call.inputs[self.source], z.dims())?, request.float(&KEEP)?);
         let (formula, scale) = self.scale.map_or(Ok((INVERTED, 0.0)), |scale| Ok((ALPHA, request.float(&scale)?)))?;
         let kernel = (formula.kernel)(source.dtype);
         let params = Params::new(&kernel, [keep.into(), scale.into()]);
