@@ -1,4 +1,4 @@
-# Everything that is built or fetched goes under target/ and build/.
+# Everything that is built or fetched goes under build/ or a target/ folder.
 
 PYTHON ?= python3
 LIBRARY := target/release/libndops.so
@@ -7,6 +7,8 @@ CPP_OPS := build/include/ndops/ops.hpp
 TEST_ENV := build/venv
 BENCH_ENV := build/bench-venv
 LIBND4J := build/libnd4j
+GENERATOR := $(wildcard bindings/generator/*.py)
+GENERATE := PYTHONPATH=bindings $(PYTHON) -m generator
 C_WARNINGS := -Wall -Wextra -Werror -pedantic
 
 # `make install` puts the library in $(DESTDIR)$(PREFIX)/$(LIBDIR).
@@ -14,8 +16,8 @@ PREFIX ?= /usr/local
 LIBDIR ?= lib
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases bench clean
-.PHONY: cpp-suites memcheck memcheck-short memcheck-long
+.PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases bench bench-c bench-java clean
+.PHONY: reference cpp-suites memcheck memcheck-short memcheck-long
 
 library:
 	cargo build --release
@@ -33,7 +35,7 @@ build/digits: $(wildcard examples/*.[ch]) include/ndops.h $(LIBRARY)
 	$(CC) -std=c11 -O2 $(C_WARNINGS) -Iinclude examples/*.c -o $@ \
 		-Ltarget/release -lndops -lm '-Wl,-rpath,$$ORIGIN/../target/release'
 
-test: test-rust test-cpp test-python run
+test: test-rust test-cpp test-python test-java run
 
 test-rust:
 	cargo test
@@ -66,7 +68,7 @@ memcheck-long:
 	NDOPS_CPU=baseline $(VALGRIND) --leak-check=no $(SUITE) '--gtest_filter=Fork.*'
 
 test-python: $(SIGNATURES) $(TEST_ENV)/ready
-	$(TEST_ENV)/bin/pytest -q
+	$(TEST_ENV)/bin/pytest -q --numprocesses 2
 
 lint: $(TEST_ENV)/ready
 	cargo fmt --check
@@ -75,6 +77,9 @@ lint: $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/ruff format --check
 	$(TEST_ENV)/bin/mypy
 	$(CC) -std=c11 $(C_WARNINGS) -Iinclude -fsyntax-only examples/*.c benches/*.c
+
+reference: $(LIBRARY)
+	$(GENERATE) reference $(LIBRARY) docs/ops.md
 
 # Every float32 value, where `make test` takes a sample.
 accuracy: $(SIGNATURES) $(TEST_ENV)/ready
@@ -87,19 +92,28 @@ oracle: $(SIGNATURES) $(TEST_ENV)/ready $(LIBND4J)/libnd4jcpu.so
 cases: $(SIGNATURES) $(TEST_ENV)/ready
 	PYTHONPATH=tests $(TEST_ENV)/bin/python tests/outside_cases.py $(LIBRARY) $(CASES)
 
-# BENCH passes options, such as BENCH="--quick --only gemm".
+# BENCH passes options, as in `make bench-c BENCH="--quick --only gemm"`.
 BENCH ?= --write
-bench: $(SIGNATURES) $(BENCH_ENV)/ready $(LIBND4J)/libnd4jcpu.so
+bench:
+	$(MAKE) bench-c
+	$(MAKE) bench-java
+
+bench-c: $(SIGNATURES) $(BENCH_ENV)/ready $(LIBND4J)/libnd4jcpu.so
 	$(BENCH_ENV)/bin/python -m benches --library $(LIBRARY) --libnd4j $(LIBND4J) $(BENCH)
 
+bench-java: java $(BENCH_ENV)/ready
+	PYTHONPATH=tests $(BENCH_ENV)/bin/python -m benches.java $(BENCH)
+
 clean:
-	rm -rf build target
+	rm -rf build target bindings/java/*/target
 
-$(SIGNATURES): include/ndops.h $(wildcard bindings/generator/*.py)
-	PYTHONPATH=bindings $(PYTHON) -m generator ctypes include/ndops.h $@
+include bindings/java/java.mk
 
-$(CPP_OPS): $(LIBRARY) $(wildcard bindings/generator/*.py)
-	PYTHONPATH=bindings $(PYTHON) -m generator cpp $(LIBRARY) $@
+$(SIGNATURES): include/ndops.h $(GENERATOR)
+	$(GENERATE) ctypes include/ndops.h $@
+
+$(CPP_OPS): $(LIBRARY) $(GENERATOR)
+	$(GENERATE) cpp $(LIBRARY) $@
 
 $(TEST_ENV)/ready: tests/requirements.txt
 $(BENCH_ENV)/ready: benches/requirements.txt

@@ -2,11 +2,12 @@
 
 import ctypes
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from generator import emit_cpp, emit_ctypes, schema
+from generator import emit_cpp, emit_ctypes, emit_java_ops, emit_reference, schema
 from generator.header import CType, Function, HeaderError, Parameter, parse
 
 HEADER = """
@@ -39,6 +40,11 @@ def test_parser_resolves_aliases_and_qualifiers():
         Parameter("order", CType("char")),
         Parameter("flag", CType("bool")),
     )
+
+
+def test_parser_keeps_documentation():
+    documented, plain = parse("/**\n * One.\n *\n * Two.\n */\nconst char *f(void);\n\nvoid g(void);")
+    assert (documented.doc, plain.doc) == ("One.\n\nTwo.", "")
 
 
 def test_emitted_module_holds_the_signatures():
@@ -109,3 +115,15 @@ def test_cpp_parameters(inputs, arguments, parameters):
     header = " ".join(emit_cpp.emit(schema.parse(json.dumps([op]))).split()).replace("( ", "(")
     assert f"inline std::vector<Array> or_({parameters})" in header
     assert f"inline void or_(const std::vector<Array> &outputs, {parameters})" in header
+
+
+def test_java_methods_have_names_of_their_own(library):
+    methods = re.findall(
+        r"^    public static \w+ (\w+)\(", emit_java_ops.emit(schema.parse(schema.read(library.path))), re.M
+    )
+    assert len(set(methods)) == len(json.loads(schema.read(library.path)))
+
+
+def test_the_op_reference_is_current(library):
+    page = Path(__file__).parents[1] / "docs" / "ops.md"
+    assert page.read_text() == emit_reference.emit(schema.read(library.path)), "run `make reference`"

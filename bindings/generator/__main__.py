@@ -1,21 +1,37 @@
-"""Command line: `python -m generator ctypes HEADER OUTPUT` or `python -m generator cpp LIBRARY OUTPUT`."""
+"""Command line: `python -m generator TARGET SOURCE OUTPUT`."""
 
 import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from . import emit_cpp, emit_ctypes, header, schema
+from . import emit_cpp, emit_ctypes, emit_java_ops, emit_jni, emit_nd4j, emit_reference, header, schema
+
+
+def _functions(path: Path) -> list[header.Function]:
+    return header.parse(path.read_text(encoding="utf-8"))
+
+
+def _ops(library: Path) -> list[schema.Op]:
+    return schema.parse(schema.read(library))
+
 
 TARGETS: dict[str, Callable[[Path], str]] = {
-    "ctypes": lambda path: emit_ctypes.emit(header.parse(path.read_text(encoding="utf-8"))),
-    "cpp": lambda path: emit_cpp.emit(schema.parse(schema.read(path))),
+    "ctypes": lambda path: emit_ctypes.emit(_functions(path)),
+    "jni-java": lambda path: emit_jni.emit_java(_functions(path)),
+    "jni-c": lambda path: emit_jni.emit_c(_functions(path)),
+    "nd4j": lambda path: emit_nd4j.emit(_functions(path)),
+    "cpp": lambda path: emit_cpp.emit(_ops(path)),
+    "reference": lambda path: emit_reference.emit(schema.read(path)),
+    "java": lambda path: emit_java_ops.emit(_ops(path)),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="generator", description="Generate language bindings.")
     parser.add_argument("target", choices=TARGETS)
-    parser.add_argument("source", type=Path, help="the C header for ctypes; the built library for cpp")
+    parser.add_argument(
+        "source", type=Path, help="the built library for cpp, java and reference; otherwise the C header"
+    )
     parser.add_argument("output", type=Path)
     options = parser.parse_args()
     try:

@@ -18,15 +18,6 @@ _RESERVED = """
     true try typedef typeid typename union unix unsigned using virtual void volatile while xor xor_eq
 """
 
-_INTEGERS = frozenset(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))
-_FLOATS = frozenset({"float16", "bfloat16", "float32", "float64"})
-_DTYPE_SETS = {
-    _INTEGERS: "integers",
-    _FLOATS: "floats",
-    _INTEGERS | _FLOATS: "numbers",
-    _INTEGERS | _FLOATS | {"bool"}: "numbers or bool",
-}
-
 _FILE = """\
 // A function for each op. Generated from the library's schema: do not edit.
 #pragma once
@@ -66,9 +57,9 @@ def emit(ops: Sequence[Op]) -> str:
 
 def _returning(op: Op) -> str:
     parameters = _parameters(op, [])
-    doc = _comment(op.doc, *_documented(parameters), f"@return {'; '.join(map(_describe_result, op.outputs))}")
+    doc = _comment(op.doc, *_documented(parameters), f"@return {op.describe_results()}")
     call = _call(op, parameters)
-    if not _has_fixed_outputs(op):
+    if not op.has_fixed_outputs:
         return doc + _function("std::vector<Array>", op, parameters, f"return {call}.results();")
     if len(op.outputs) == 1:
         return doc + _function("Array", op, parameters, f"return {call}.result();")
@@ -81,14 +72,10 @@ def _returning(op: Op) -> str:
 
 def _writing(op: Op) -> str:
     outputs = [_Parameter("const Array &", f"{output.name}_out", ".output({})") for output in op.outputs]
-    if not _has_fixed_outputs(op):
+    if not op.has_fixed_outputs:
         outputs = [_Parameter("const std::vector<Array> &", "outputs", ".outputs({})")]
     parameters = _parameters(op, outputs)
     return _comment(op.doc) + _function("void", op, parameters, f"{_call(op, parameters)}.run();")
-
-
-def _has_fixed_outputs(op: Op) -> bool:
-    return all(output.count == "one" for output in op.outputs)
 
 
 def _parameters(op: Op, outputs: Sequence[_Parameter]) -> list[_Parameter]:
@@ -97,7 +84,7 @@ def _parameters(op: Op, outputs: Sequence[_Parameter]) -> list[_Parameter]:
 
 
 def _input(operand: Operand) -> _Parameter:
-    name, doc = _identifier(operand.name), _describe_dtypes(operand)
+    name, doc = _identifier(operand.name), operand.describe_dtypes()
     if operand.count == "variadic":
         return _Parameter("const std::vector<Array> &", name, ".inputs({})", doc=doc)
     if operand.count == "optional":
@@ -139,15 +126,6 @@ def _call(op: Op, parameters: Sequence[_Parameter]) -> str:
 
 def _documented(parameters: Sequence[_Parameter]) -> Iterable[str]:
     return (f"@param {parameter.name} {parameter.doc}" for parameter in parameters if parameter.doc)
-
-
-def _describe_dtypes(operand: Operand) -> str:
-    dtypes = _DTYPE_SETS.get(frozenset(operand.dtypes), " or ".join(operand.dtypes))
-    return f"{dtypes}, of the first input's dtype" if operand.like_first_input else dtypes
-
-
-def _describe_result(output: Operand) -> str:
-    return f"{output.name}: {'a view where strides allow' if output.is_view else _describe_dtypes(output)}"
 
 
 def _comment(*paragraphs: str) -> str:

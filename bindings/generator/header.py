@@ -1,7 +1,7 @@
 """Reads the function declarations of a header in cbindgen's style."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*$", re.MULTILINE)
@@ -9,6 +9,7 @@ _LINKAGE = re.compile(r'extern\s+"C"\s*\{')
 _BODY = re.compile(r"\{[^{}]*\}")
 _FUNCTION = re.compile(r"(?P<head>[\w\s*]+)\((?P<parameters>[^()]*)\)")
 _CALLBACK = re.compile(r"typedef [\w\s*]+\(\*(?P<name>\w+)\)\([^()]*\)")
+_DOCUMENTED = re.compile(r"/\*\*\n(?P<doc>(?: \*(?: .*)?\n)+) \*/\n(?!typedef)[\w *]+?(?P<name>\w+)\(")
 _QUALIFIERS = frozenset({"const", "struct", "enum", "extern"})
 
 
@@ -39,11 +40,13 @@ class Function:
     name: str
     returns: CType
     parameters: tuple[Parameter, ...]
+    doc: str = field(default="", compare=False)
 
 
 def parse(header: str) -> list[Function]:
     """The header's functions, in order. Anything unrecognised is an error, so that no export is lost silently."""
     aliases: dict[str, CType] = {}
+    docs = {match["name"]: re.sub(r"(?m)^ \* ?", "", match["doc"]).strip() for match in _DOCUMENTED.finditer(header)}
     functions = []
     for statement in _statements(header):
         if callback := _CALLBACK.fullmatch(statement):
@@ -52,7 +55,7 @@ def parse(header: str) -> list[Function]:
             alias = _declarator(statement.removeprefix("typedef "), aliases)
             aliases[alias.name] = alias.type
         elif not re.fullmatch(r"(struct|enum) \w+", statement):
-            functions.append(_function(statement, aliases))
+            functions.append(_function(statement, aliases, docs))
     return functions
 
 
@@ -63,13 +66,13 @@ def _statements(header: str) -> list[str]:
     return [" ".join(statement.split()) for statement in code.split(";") if statement.strip()]
 
 
-def _function(statement: str, aliases: dict[str, CType]) -> Function:
+def _function(statement: str, aliases: dict[str, CType], docs: dict[str, str]) -> Function:
     match = _FUNCTION.fullmatch(statement)
     if match is None:
         raise HeaderError(f"not a function declaration: {statement}")
     head = _declarator(match["head"], aliases)
     listed = [] if match["parameters"].strip() in ("", "void") else match["parameters"].split(",")
-    return Function(head.name, head.type, tuple(_declarator(text, aliases) for text in listed))
+    return Function(head.name, head.type, tuple(_declarator(text, aliases) for text in listed), docs.get(head.name, ""))
 
 
 def _declarator(text: str, aliases: dict[str, CType]) -> Parameter:

@@ -1,0 +1,201 @@
+package org.ndops;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.ndops.internal.Frame;
+
+/**
+ * A call of an op by name, for those that {@link Ops} lacks, such as one registered from C. It may be run many times,
+ * by one thread at a time.
+ *
+ * <pre>{@code
+ * NdArray sums = new Call("reduce_sum").input(x).argument("axes", new long[] {0}).result();
+ * }</pre>
+ */
+public final class Call {
+    private final String op;
+    private NdArray[] inputs = new NdArray[3];
+    private int inputCount;
+    private final List<Argument> arguments = new ArrayList<>();
+
+    /**
+     * Starts a call.
+     *
+     * @param op the op's name or a synonym
+     */
+    public Call(String op) {
+        this.op = op;
+    }
+
+    /**
+     * Adds the next input.
+     *
+     * @param array the input
+     * @return this call
+     */
+    public Call input(NdArray array) {
+        return input(inputCount, array);
+    }
+
+    /**
+     * Adds the next inputs.
+     *
+     * @param arrays the inputs
+     * @return this call
+     */
+    public Call inputs(List<NdArray> arrays) {
+        arrays.forEach(this::input);
+        return this;
+    }
+
+    Call input(int index, NdArray array) {
+        if (index >= inputs.length) {
+            inputs = Arrays.copyOf(inputs, 2 * index);
+        }
+        inputs[index] = Objects.requireNonNull(array, "an input is null");
+        inputCount = Math.max(inputCount, index + 1);
+        return this;
+    }
+
+    /**
+     * Gives an integer argument.
+     *
+     * @param name its name in the schema
+     * @param value its value
+     * @return this call
+     */
+    public Call argument(String name, long value) {
+        return with(new Argument(name, value, 0, null));
+    }
+
+    /**
+     * Gives a real argument.
+     *
+     * @param name its name in the schema
+     * @param value its value
+     * @return this call
+     */
+    public Call argument(String name, double value) {
+        return with(new Argument(name, 0, value, null));
+    }
+
+    /**
+     * Gives a flag.
+     *
+     * @param name its name in the schema
+     * @param value its value
+     * @return this call
+     */
+    public Call argument(String name, boolean value) {
+        return argument(name, value ? 1 : 0);
+    }
+
+    /**
+     * Gives a dtype argument.
+     *
+     * @param name its name in the schema
+     * @param value its value
+     * @return this call
+     */
+    public Call argument(String name, DType value) {
+        return argument(name, value.code);
+    }
+
+    /**
+     * Gives a list of integers.
+     *
+     * @param name its name in the schema
+     * @param values its values
+     * @return this call
+     */
+    public Call argument(String name, long[] values) {
+        return with(new Argument(name, 0, 0, values.clone()));
+    }
+
+    /**
+     * Runs an op that has one result.
+     *
+     * @return a new array, to be closed
+     */
+    public NdArray result() {
+        return results(1).get(0);
+    }
+
+    /**
+     * Runs the op.
+     *
+     * @return new arrays, to be closed
+     */
+    public Results results() {
+        Frame frame = Frame.open();
+        try (Borrowed in = new Borrowed(frame, inputs, inputCount)) {
+            return results(Abi.ndops_run(frame.string(op), in.table, inputCount, named(frame), arguments.size(), 0, 0));
+        }
+    }
+
+    Results results(int most) {
+        Frame frame = Frame.open();
+        try (Borrowed in = new Borrowed(frame, inputs, inputCount)) {
+            long name = frame.string(op);
+            long named = named(frame);
+            // A capacity of 0 would only count the results.
+            int capacity = Math.max(most, 1);
+            long table = frame.reserve(8L * capacity);
+            NdArray[] made =
+                    new NdArray[Abi.ndops_run(name, in.table, inputCount, named, arguments.size(), table, capacity)];
+            Arrays.setAll(made, index -> new NdArray(frame.getLong(table, index)));
+            return new Results(made);
+        }
+    }
+
+    /**
+     * Runs the op into existing arrays, which may also be inputs. If it is refused, they are untouched.
+     *
+     * @param outputs an array of the right shape for each result, of any dtype that the op allows
+     */
+    public void into(NdArray... outputs) {
+        Frame frame = Frame.open();
+        try (Borrowed in = new Borrowed(frame, inputs, inputCount);
+                Borrowed out = new Borrowed(frame, outputs.clone(), outputs.length)) {
+            Abi.ndops_run_into(
+                    frame.string(op), in.table, inputCount, named(frame), arguments.size(), out.table, outputs.length);
+        }
+    }
+
+    private Call with(Argument argument) {
+        arguments.add(argument);
+        return this;
+    }
+
+    /** An array of {@code NdopsArgument}, which is five words. */
+    private long named(Frame frame) {
+        long[] words = new long[5 * arguments.size()];
+        for (int at = 0; at < words.length; at += 5) {
+            Argument argument = arguments.get(at / 5);
+            words[at] = frame.string(argument.name);
+            words[at + 1] = argument.integer;
+            words[at + 2] = Double.doubleToRawLongBits(argument.real);
+            if (argument.list != null) {
+                words[at + 3] = frame.longs(argument.list);
+                words[at + 4] = argument.list.length;
+            }
+        }
+        return frame.longs(words);
+    }
+
+    private static final class Argument {
+        final String name;
+        final long integer;
+        final double real;
+        final long[] list;
+
+        Argument(String name, long integer, double real, long[] list) {
+            this.name = name;
+            this.integer = integer;
+            this.real = real;
+            this.list = list;
+        }
+    }
+}

@@ -1,0 +1,53 @@
+"""Deeplearning4j and SameDiff learn the digits alike on both backends."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from driver.java import LATEST
+
+BACKENDS = ("stock", "ndops")
+MODELS = ("MLP", "LENET", "LSTM", "SameDiff")
+STEPS_IN_AN_EPOCH = 22
+
+
+def on_both(run):
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(BACKENDS, pool.map(run, BACKENDS), strict=True))
+
+
+@pytest.fixture(scope="module")
+def trained(programs, version):
+    """Each backend's findings. Its models are in its programs' folder."""
+    built = {backend: programs(backend, version) for backend in BACKENDS}
+    return on_both(lambda backend: built[backend].findings("Train", built[backend].folder))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_loss_curves_agree(trained, model):
+    """Rounding differs, and training amplifies that, so the bound is tightest at the start."""
+    theirs, ours = (np.array(trained[backend][f"{model} losses"]) for backend in BACKENDS)
+    np.testing.assert_allclose(ours[:5], theirs[:5], rtol=1e-4)
+    by_epoch = [losses.reshape(-1, STEPS_IN_AN_EPOCH).mean(axis=1) for losses in (ours, theirs)]
+    np.testing.assert_allclose(*by_epoch, rtol=0.02)
+    assert by_epoch[0][-1] < by_epoch[0][0] / 4
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_accuracies_agree(trained, model):
+    theirs, ours = (trained[backend][f"{model} accuracy"] for backend in BACKENDS)
+    assert ours > 0.9 and abs(ours - theirs) <= 0.01
+
+
+def test_a_model_predicts_the_same_on_the_other_backend(programs, version, trained):
+    other = dict(zip(BACKENDS, reversed(BACKENDS), strict=True))
+    loaded = on_both(lambda saver: programs(other[saver], version).findings("Predict", programs(saver, version).folder))
+    for saver in BACKENDS:
+        for model in MODELS:
+            before, after = (findings[saver][f"{model} predictions"][2] for findings in (trained, loaded))
+            np.testing.assert_allclose(after, before, atol=1e-5, err_msg=f"{model}, saved on {saver}")
+
+
+def test_gradients_match_finite_differences(programs):
+    assert programs("ndops", LATEST).findings("CheckGradients") == {"MLP": True, "LENET": True, "LSTM": True}
