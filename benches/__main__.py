@@ -10,6 +10,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benches import report
+from benches.catalogue import CATALOGUE_ROWS
 from benches.contenders import PEERS, REPOSITORY, line_up
 from benches.contest import Outcome, run_row
 from benches.machine import describe_hardware, usable_cpus
@@ -49,13 +50,11 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"no row matches {options.only}{'' if options.odd else '; odd shapes need --odd'}")
     if options.write and (options.only or options.quick or set(options.peers) != set(PEERS)):
         parser.error("--write needs a full run: all rows, all peers, and no --quick")
-    if options.write and not (DOCS_PAGE.is_file() and report.RESULTS_SECTION.search(DOCS_PAGE.read_text("utf-8"))):
-        parser.error(f"--write needs {DOCS_PAGE} to hold <!-- results --> and <!-- /results -->")
     return options
 
 
 def chosen_rows(options: argparse.Namespace) -> list[Row]:
-    rows = ROWS + ODD_ROWS if options.odd else ROWS
+    rows = ROWS + CATALOGUE_ROWS + (ODD_ROWS if options.odd else ())
     # A group is matched from its start, or "softmax" would choose every reduction too.
     return [
         row
@@ -68,10 +67,9 @@ def wants_small_calls(options: argparse.Namespace) -> bool:
     return any(SMALL_CALLS.startswith(text) for text in options.only or [""])
 
 
-def time_rows(options: argparse.Namespace) -> tuple[dict[str, str], list[Outcome]]:
+def time_rows(options: argparse.Namespace, rows: list[Row], threads: int) -> tuple[dict[str, str], list[Outcome]]:
     """Returns each library's description, and the rows' outcomes."""
-    rows = chosen_rows(options)
-    contenders = line_up(options.library, options.libnd4j, options.peers if rows else [], options.threads)
+    contenders = line_up(options.library, options.libnd4j, options.peers if rows else [], threads)
     libraries: dict[str, str] = {}
     outcomes = []
     with ExitStack() as stack:
@@ -85,7 +83,7 @@ def time_rows(options: argparse.Namespace) -> tuple[dict[str, str], list[Outcome
                 sys.exit(f"{worker.contender.name} did not load: {error}")
         print(*(f"{name}: {description}" for name, description in libraries.items()), sep="\n")
         if rows:
-            print(f"Threads: {options.threads}\n\n{report.progress_heading(libraries)}", flush=True)
+            print(f"Threads: {threads}\n\n{report.progress_heading(libraries)}", flush=True)
         for row in rows:
             outcomes.append(run_row(row, workers, QUICK if options.quick else FULL))
             print(report.progress_lines(outcomes[-1], libraries), flush=True)
@@ -103,14 +101,18 @@ def save(run: report.Run, *, with_chart: bool, to_docs: bool) -> None:
     results = report.markdown(run, CHART_NAME if chart.exists() else None)
     (OUTPUT_FOLDER / "results.md").write_text(results, "utf-8")
     if to_docs:
-        DOCS_PAGE.write_text(report.with_results(DOCS_PAGE.read_text("utf-8"), results), "utf-8")
+        report.write_section(DOCS_PAGE, "results", results)
         shutil.copyfile(chart, DOCS_PAGE.with_name(CHART_NAME))
 
 
 def main() -> None:
     options = parse_options()
     OUTPUT_FOLDER.mkdir(parents=True, exist_ok=True)
-    libraries, outcomes = time_rows(options)
+    rows = chosen_rows(options)
+    libraries, outcomes = time_rows(options, [row for row in rows if not row.one_thread], options.threads)
+    if serial := [row for row in rows if row.one_thread]:
+        libraries, more = time_rows(options, serial, 1)
+        outcomes += more
     failed = [outcome.row.name for outcome in outcomes if outcome.failures]
     small_calls: list[SmallCall] = []
     if wants_small_calls(options):

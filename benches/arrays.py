@@ -44,6 +44,12 @@ def make_input(operand: Operand, seed: int) -> Array:
         values = generator.random(operand.shape, drawn)
         values *= high - low
         values += low
+    if operand.dtype == "bool":
+        values = values > 0
+    if operand.structure == "sorted":
+        values.sort()
+    if operand.structure == "positive definite":
+        values = values @ values.mT / operand.shape[-1] + np.eye(operand.shape[-1])
     array = aligned_empty(operand.shape, operand.dtype, operand.order)
     array[...] = values
     return array

@@ -11,8 +11,8 @@ from matplotlib.patches import Patch
 from benches.report import TIMES
 from benches.rows import GROUPS, Row
 
-# Okabe and Ito's colours, which stay distinct with colour blindness.
-PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000")
+# Okabe and Ito's colours and a grey, which stay distinct with colour blindness.
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000", "#999999")
 COLOURS = dict(zip(GROUPS, PALETTE, strict=True))
 
 # Text stays text, which keeps the file small. A fixed salt and no date make equal scores give equal bytes.

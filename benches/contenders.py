@@ -57,7 +57,7 @@ def line_up(library: Path, libnd4j: Path, peers: list[str], threads: int) -> lis
         contenders.append(Contender(PEERS["onnxruntime"], "with_onnxruntime:OnnxRuntime", plain))
     if "libnd4j" in peers:
         settings = Settings(threads, libnd4j)
-        contenders.append(Contender(PEERS["libnd4j"], "with_c_abi:Libnd4j", settings, variables=_old_openblas_core()))
+        contenders.append(Contender(PEERS["libnd4j"], "with_c_abi:Libnd4j", settings, variables=old_openblas_core()))
     return contenders
 
 
@@ -67,12 +67,12 @@ def _numpy_variants(settings: Settings) -> list[Contender]:
     found = np.show_config("dicts")["SIMD Extensions"].get("found", [])
     if avx512 := [feature for feature in found if feature == "X86_V4" or feature.startswith("AVX512")]:
         disabled = {"NPY_DISABLE_CPU_FEATURES": " ".join(avx512)}
-        done_by_blas = frozenset({"matmul", "dot", "norm2"})
+        done_by_blas = frozenset({"matmul", "dot", "norm2", "solve", "cholesky", "qr", "svd"})
         variants.append(Contender(name, adapter, settings, "AVX-512 off", disabled, done_by_blas))
     return variants
 
 
-def _old_openblas_core() -> dict[str, str]:
+def old_openblas_core() -> dict[str, str]:
     """libnd4j's OpenBLAS falls back to SSE kernels on a CPU newer than itself, so name the best that fit."""
     flags = cpu_flags()
     if {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= flags:

@@ -6,13 +6,14 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
+from benches import catalogue
 from benches.arrays import Array, is_half, is_integer, make_inputs, numpy_dtype
-from benches.rows import DRAWS, GENERATOR_STATE, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import CATALOGUE, DRAWS, GENERATOR_STATE, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 ELEMENTWISE_EPSILONS = 4
 ACCUMULATING_EPSILONS = 256
-ACCUMULATING_OPS = frozenset({"sum", "var", "norm2", "dot", "softmax", "matmul", "conv", "depthwise"})
-CANCELLING_OPS = frozenset({"matmul", "conv", "depthwise"})
+CANCELLING_OPS = frozenset({"matmul", "conv", "depthwise", "scatter_add", "segment_sum", "cumsum"}) | catalogue.SOLVERS
+ACCUMULATING_OPS = frozenset({"sum", "var", "norm2", "dot", "softmax"}) | CANCELLING_OPS
 
 # A peer may trade accuracy for speed. This bound only shows that it did the same job.
 PEER_TOLERANCE = 0.02
@@ -102,6 +103,8 @@ class Reference:
             expected = _slide(row, *inputs)
         elif row.op in DRAWS:
             expected = _stream(row.op, inputs[0].size)
+        elif row.group == CATALOGUE:
+            expected = catalogue.comparable(row, catalogue.answer(row, inputs))
         else:
             expected = PLAIN_OPS[row.op](*inputs) if row.op in PLAIN_OPS else AXIS_OPS[row.op](*inputs, row.axes)
         self._row, self._first_input = row, inputs[0]
@@ -117,6 +120,7 @@ class Reference:
             if not np.array_equal(np.sort(result), np.indices(result.shape)[-1]):
                 return "the positions are not a permutation"
             result = np.take_along_axis(self._first_input, result, -1)
+        result = catalogue.comparable(self._row, result)
         relative, absolute = self._strict_tolerances() if strict else self._peer_tolerances()
         actual = result.ravel()
         block = 1 << 16  # Keeps the float64 temporaries in cache.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import geometric_mean
 
 from benches.contenders import OURS
@@ -12,8 +13,6 @@ from benches.small_calls import SmallCall
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 ABSENT = "\N{EN DASH}"
-
-RESULTS_SECTION = re.compile(r"(?<=<!-- results -->).*?(?=<!-- /results -->)", re.DOTALL)
 
 NAME_WIDTH = 40
 TIME_WIDTH = 13
@@ -35,6 +34,9 @@ class Standing:
     score: float
     target: float
 
+    def cells(self) -> list[str]:
+        return [self.label, ratio(self.score), ratio(self.target), _verdict(self.score >= self.target)]
+
 
 def standings(outcomes: list[Outcome]) -> list[Standing]:
     """The scored rows that ran, against their targets."""
@@ -47,17 +49,28 @@ def standings(outcomes: list[Outcome]) -> list[Standing]:
                 found.append(Standing(f"{group.name} ({len(members)})", geometric_mean(members), group.target))
         worst = min(core, key=core.__getitem__)
         found.append(Standing(f"Worst core row: {worst.name}", core[worst], WORST_ROW_TARGET))
-    return found + [Standing(row.name, score, row.group.target) for row, score in scores.items() if row not in core]
+    for group in (group for group in GROUPS if not group.core):
+        own = {row.name: score for row, score in scores.items() if row.group == group}
+        if group.floor and own:
+            lowest = min(own, key=own.__getitem__)
+            found.append(Standing(f"{group.name} ({len(own)})", geometric_mean(own.values()), group.target))
+            found.append(Standing(f"Its worst row: {lowest}", own[lowest], group.floor))
+        else:
+            found += [Standing(name, score, group.target) for name, score in own.items()]
+    return found
 
 
-def _microseconds(outcome: Outcome, library: str) -> str:
-    if library not in outcome.best_entries:
-        return ABSENT
-    figure = outcome.best_entries[library].median_seconds * 1e6
+def microseconds(seconds: float) -> str:
+    figure = seconds * 1e6
     return f"{figure:.{2 if figure < 10 else 1 if figure < 100 else 0}f}"
 
 
-def _ratio(score: float | None) -> str:
+def _time(outcome: Outcome, library: str) -> str:
+    entry = outcome.best_entries.get(library)
+    return microseconds(entry.median_seconds) if entry else ABSENT
+
+
+def ratio(score: float | None) -> str:
     return ABSENT if score is None else f"{score:.2f}{TIMES}"
 
 
@@ -65,28 +78,23 @@ def _verdict(met: bool) -> str:
     return "met" if met else "missed"
 
 
-def _standing_cells(standing: Standing) -> list[str]:
-    verdict = _verdict(standing.score >= standing.target)
-    return [standing.label, _ratio(standing.score), _ratio(standing.target), verdict]
-
-
-def _small_call_cells(call: SmallCall) -> list[str]:
+def small_call_cells(call: SmallCall) -> list[str]:
     cells = [call.description, f"{call.median_ns:.0f} ns"]
     if call.target_ns is None:
         return [*cells, ABSENT, ABSENT]
     return [*cells, f"{call.target_ns} ns", _verdict(call.median_ns <= call.target_ns)]
 
 
-def _aligned(name: str, cells: Iterable[str], name_width: int = NAME_WIDTH) -> str:
+def aligned(name: str, cells: Iterable[str], name_width: int = NAME_WIDTH) -> str:
     return name.ljust(name_width) + "".join(cell.rjust(TIME_WIDTH) for cell in cells)
 
 
 def progress_heading(libraries: Iterable[str]) -> str:
-    return _aligned("µs a call", [*libraries, "score"])
+    return aligned("µs a call", [*libraries, "score"])
 
 
 def progress_lines(outcome: Outcome, libraries: Iterable[str]) -> str:
-    line = _aligned(outcome.row.name, [*(_microseconds(outcome, name) for name in libraries), _ratio(outcome.score)])
+    line = aligned(outcome.row.name, [*(_time(outcome, name) for name in libraries), ratio(outcome.score)])
     if outcome.best_peer:
         line += f"  against {outcome.best_peer.library} ({outcome.best_peer.way})"
     failures = (f"  FAILED: {failure}" for failure in outcome.failures)
@@ -94,14 +102,14 @@ def progress_lines(outcome: Outcome, libraries: Iterable[str]) -> str:
 
 
 def summary(run: Run) -> str:
-    lines = [*map(_standing_cells, standings(run.outcomes)), *map(_small_call_cells, run.small_calls)]
+    lines = [*map(Standing.cells, standings(run.outcomes)), *map(small_call_cells, run.small_calls)]
     if not lines:
         return ""
     width = max(len(name) for name, *_ in lines)
-    return "\n".join(_aligned(name, cells, width) for name, *cells in [["", "measured", "target"], *lines])
+    return "\n".join(aligned(name, cells, width) for name, *cells in [["", "measured", "target"], *lines])
 
 
-def _table(headings: Sequence[str], lines: Iterable[Sequence[str]], numeric_columns: int) -> str:
+def table(headings: Sequence[str], lines: Iterable[Sequence[str]], numeric_columns: int) -> str:
     """The numeric columns follow the first."""
     rule = ["---:" if 1 <= column <= numeric_columns else "---" for column in range(len(headings))]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, rule, *lines))
@@ -109,17 +117,17 @@ def _table(headings: Sequence[str], lines: Iterable[Sequence[str]], numeric_colu
 
 def _row_cells(outcome: Outcome, libraries: Iterable[str]) -> list[str]:
     best = outcome.best_peer
-    times = {name: _microseconds(outcome, name) for name in libraries}
+    times = {name: _time(outcome, name) for name in libraries}
     if best:
         times[best.library] = f"**{times[best.library]}**"
     if outcome.failures:
         times[OURS] += " (failed)"
-    return [outcome.row.name, *times.values(), _ratio(outcome.score), best.way if best else ABSENT]
+    return [outcome.row.name, *times.values(), ratio(outcome.score), best.way if best else ABSENT]
 
 
 def _rows_table(outcomes: list[Outcome], libraries: Sequence[str]) -> str:
     headings = ["Row", *libraries, "Score", "The best peer's form"]
-    return _table(headings, (_row_cells(outcome, libraries) for outcome in outcomes), len(libraries) + 1)
+    return table(headings, (_row_cells(outcome, libraries) for outcome in outcomes), len(libraries) + 1)
 
 
 def markdown(run: Run, chart_name: str | None) -> str:
@@ -127,7 +135,7 @@ def markdown(run: Run, chart_name: str | None) -> str:
     blocks = ["\n".join(f"- **{name}:** {fact}" for name, fact in setup.items())]
     if means := standings(run.outcomes):
         blocks += ["### Against the targets"]
-        blocks += [_table(["Rows", "Score or geometric mean", "Target", "Status"], map(_standing_cells, means), 2)]
+        blocks += [table(["Rows", "Score or geometric mean", "Target", "Status"], map(Standing.cells, means), 2)]
     if chart_name:
         blocks += [f"![Each row's score, on a log axis]({chart_name})"]
     for title, scored in (("Scored rows", True), ("Unscored rows", False)):
@@ -138,9 +146,11 @@ def markdown(run: Run, chart_name: str | None) -> str:
         blocks += ["These forms failed or gave a wrong answer, and are not counted:", "\n".join(notes)]
     if run.small_calls:
         blocks += ["### Small calls from C"]
-        blocks += [_table(["Call", "Median", "Target", "Status"], map(_small_call_cells, run.small_calls), 2)]
+        blocks += [table(["Call", "Median", "Target", "Status"], map(small_call_cells, run.small_calls), 2)]
     return "\n\n".join(blocks) + "\n"
 
 
-def with_results(page: str, results: str) -> str:
-    return RESULTS_SECTION.sub(lambda _: f"\n\n{results}\n", page, count=1)
+def write_section(page: Path, name: str, text: str) -> None:
+    """Replaces what stands between `<!-- name -->` and `<!-- /name -->`."""
+    before, _, after = re.split(rf"<!-- /?{name} -->", page.read_text("utf-8"))
+    page.write_text(f"{before}<!-- {name} -->\n\n{text}\n<!-- /{name} -->{after}", "utf-8")

@@ -22,7 +22,9 @@ class Group:
     name: str
     target: float
     core: bool = True
-    """A core group's target is for its geometric mean, and its rows make the overall one. Others' is for each row."""
+    """A core group's rows make the overall mean."""
+    floor: float | None = None
+    """The least for any row. With one, as in a core group, the target is for the mean and not for each row."""
 
 
 ARITHMETIC = Group("Arithmetic and transposes", 1.3)
@@ -33,7 +35,8 @@ SORTING = Group("Sorting", 1.3, core=False)
 CONVOLUTION = Group("Dense convolution", 0.95, core=False)
 CHANNELWISE = Group("Depthwise convolution and pooling", 1.2, core=False)
 RANDOM = Group("Random draws", 3.0, core=False)
-GROUPS = (ARITHMETIC, TRANSCENDENTALS, REDUCING, GEMM, SORTING, CONVOLUTION, CHANNELWISE, RANDOM)
+CATALOGUE = Group("Array catalogue", 1.3, core=False, floor=0.8)
+GROUPS = (ARITHMETIC, TRANSCENDENTALS, REDUCING, GEMM, SORTING, CONVOLUTION, CHANNELWISE, RANDOM, CATALOGUE)
 
 OVERALL_TARGET = 1.5
 WORST_ROW_TARGET = 0.85
@@ -47,6 +50,7 @@ class Operand:
     """In "F" order, the operand is the transposed view of a contiguous array."""
     span: tuple[float, float] | None = (-1, 1)
     """The range of its uniform values, or None for normal ones, whose largest values do not tie."""
+    structure: Literal["sorted", "positive definite"] | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,9 @@ class Row:
     stride: int = 1
     channels_last: bool = False
     """Of a window op's images. Its weights are [height, width, in, out]."""
+    given_shape: Shape | None = None
+    """The output's, where it does not follow from the op."""
+    one_thread: bool = False
     scored: bool = True
     """Only scored rows enter the means. Give new rows False, so that easy rows cannot lift a mean."""
 
@@ -73,6 +80,8 @@ class Row:
     @property
     def output_shape(self) -> Shape:
         shape = self.operands[0].shape
+        if self.given_shape:
+            return self.given_shape
         if self.op == "matmul":
             return (*shape[:-1], self.operands[1].shape[-1])
         if self.op in WINDOWS:

@@ -1,21 +1,19 @@
-"""ONNX Runtime: a small optimised graph a row, run through IO binding on the row's own arrays."""
+"""ONNX Runtime: a small optimised graph a row."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import onnxruntime
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
 from benches.arrays import Array
-from benches.peers import Form, Forms, Settings
-from benches.rows import DRAWS, REDUCTIONS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
-
-OPSET = 21
-IR_VERSION = 10
+from benches.peers import Forms, Settings
+from benches.peers.catalogue_onnx import ONNX_OPS, catalogue_recipe
+from benches.peers.onnx_graph import Graph, element_type
+from benches.rows import CATALOGUE, DRAWS, REDUCTIONS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 PLAIN_NODES = {
     "add": "Add",
@@ -29,59 +27,6 @@ PLAIN_NODES = {
     "matmul": "MatMul",
 }
 REDUCE_NODES = {"sum": "ReduceSum", "max": "ReduceMax", "norm2": "ReduceL2"}
-
-
-def _element_type(array: Array) -> int:
-    return int(helper.np_dtype_to_tensor_dtype(array.dtype))
-
-
-class Graph:
-    """Collects nodes. Each method returns the name of the value that it adds; the last node gives the output."""
-
-    def __init__(self) -> None:
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
-        self._inputs: dict[str, Array] = {}
-
-    def node(self, op_type: str, *inputs: str, outputs: int = 1, wanted: int = 0, **attributes: Any) -> str:
-        names = [f"value{len(self._nodes)}_{index}" for index in range(outputs)]
-        self._nodes.append(helper.make_node(op_type, inputs, names, **attributes))
-        self._last_value = names[wanted]
-        return self._last_value
-
-    def constant(self, array: Array) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(array, name))
-        return name
-
-    def input(self, array: Array) -> str:
-        if not array.flags.c_contiguous:
-            # ONNX tensors have no strides.
-            return self.node("Transpose", self.input(array.T))
-        name = f"input{len(self._inputs)}"
-        self._inputs[name] = array
-        return name
-
-    def reduce(self, op_type: str, value: str, axes: tuple[int, ...] | None, *, keepdims: bool = False) -> str:
-        listed_axes = [self.constant(np.array(axes, np.int64))] if axes else []
-        return self.node(op_type, value, *listed_axes, keepdims=int(keepdims))
-
-    def bind(self, output: Array) -> Form:
-        output_name = self._last_value
-        declared = [
-            helper.make_tensor_value_info(name, _element_type(array), array.shape)
-            for name, array in (*self._inputs.items(), (output_name, output))
-        ]
-        graph = helper.make_graph(self._nodes, "row", declared[:-1], declared[-1:], self._constants)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
-        options = onnxruntime.SessionOptions()
-        options.use_per_session_threads = False
-        session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-        binding = session.io_binding()
-        for name, array in self._inputs.items():
-            binding.bind_input(name, "cpu", 0, _element_type(array), array.shape, array.ctypes.data)
-        binding.bind_output(output_name, "cpu", 0, _element_type(output), output.shape, output.ctypes.data)
-        return Form(partial(session.run_with_iobinding, binding))
 
 
 Recipe = Callable[[Graph, Row, list[Array]], str]
@@ -120,6 +65,8 @@ def _without_needless_transposes(row: Row, inputs: list[Array], output: Array) -
 def _recipes(row: Row) -> dict[str, Recipe]:
     if row.op in DRAWS:
         return {}
+    if row.group == CATALOGUE:
+        return {ONNX_OPS[row.op]: catalogue_recipe} if row.op in ONNX_OPS else {}
     if row.op in WINDOWS:
         return {row.op: _slide}
     if row.op in ("sort", "argsort"):
@@ -159,7 +106,7 @@ def _direct(graph: Graph, row: Row, inputs: list[Array]) -> str:
 
 def _through_float32(graph: Graph, row: Row, inputs: list[Array]) -> str:
     widened = [graph.node("Cast", graph.input(array), to=TensorProto.FLOAT) for array in inputs]
-    return graph.node("Cast", _apply(graph, row, widened), to=_element_type(inputs[0]))
+    return graph.node("Cast", _apply(graph, row, widened), to=element_type(inputs[0]))
 
 
 def _matmul_by_constant(graph: Graph, row: Row, inputs: list[Array]) -> str:

@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
-from benches.rows import DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.peers.catalogue_torch import catalogue_forms
+from benches.rows import CATALOGUE, DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 
 class PyTorch:
@@ -27,6 +28,8 @@ class PyTorch:
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
         tensors, out = [_share(array) for array in inputs], _share(output)
+        if row.group == CATALOGUE:
+            return catalogue_forms(row, tensors, out)
         x = tensors[0]
         match row.op:
             case "add":
