@@ -35,7 +35,7 @@ build/digits: $(wildcard examples/*.[ch]) include/ndops.h $(LIBRARY)
 	$(CC) -std=c11 -O2 $(C_WARNINGS) -Iinclude examples/*.c -o $@ \
 		-Ltarget/release -lndops -lm '-Wl,-rpath,$$ORIGIN/../target/release'
 
-test: test-rust test-cpp test-python test-java run
+test: test-rust test-cpp test-python test-package test-java run
 
 test-rust:
 	cargo test
@@ -70,7 +70,7 @@ memcheck-long:
 test-python: $(SIGNATURES) $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/pytest -q --numprocesses 2
 
-lint: $(TEST_ENV)/ready
+lint: python $(TEST_ENV)/ready
 	cargo fmt --check
 	cargo clippy --all-targets -- -D warnings
 	$(TEST_ENV)/bin/ruff check
@@ -89,8 +89,9 @@ oracle: $(SIGNATURES) $(TEST_ENV)/ready $(LIBND4J)/libnd4jcpu.so
 	LIBND4J_DIR=$(LIBND4J) $(TEST_ENV)/bin/pytest -q tests/oracle
 
 # CASES is a folder with run_cases.py and libnd4j/*.jsonl.
-cases: $(SIGNATURES) $(TEST_ENV)/ready
+cases: python $(SIGNATURES) $(TEST_ENV)/ready
 	PYTHONPATH=tests $(TEST_ENV)/bin/python tests/outside_cases.py $(LIBRARY) $(CASES)
+	NDOPS_FALLBACK=allow PYTHONPATH=bindings/python $(TEST_ENV)/bin/python $(CASES)/run_numpy_workloads.py ndops
 
 # BENCH passes options, as in `make bench-c BENCH="--quick --only gemm"`.
 BENCH ?= --write
@@ -105,9 +106,10 @@ bench-java: java $(BENCH_ENV)/ready
 	PYTHONPATH=tests $(BENCH_ENV)/bin/python -m benches.java $(BENCH)
 
 clean:
-	rm -rf build target bindings/java/*/target
+	rm -rf build target bindings/java/*/target $(PACKAGE_PARTS)
 
 include bindings/java/java.mk
+include bindings/python/python.mk
 
 $(SIGNATURES): include/ndops.h $(GENERATOR)
 	$(GENERATE) ctypes include/ndops.h $@

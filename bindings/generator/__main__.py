@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from . import emit_cpp, emit_ctypes, emit_java_ops, emit_jni, emit_nd4j, emit_reference, header, schema
+from . import emit_cpp, emit_ctypes, emit_java_ops, emit_jni, emit_nd4j, emit_python, emit_reference, header, schema
 
 
 def _functions(path: Path) -> list[header.Function]:
@@ -22,6 +22,7 @@ TARGETS: dict[str, Callable[[Path], str]] = {
     "nd4j": lambda path: emit_nd4j.emit(_functions(path)),
     "cpp": lambda path: emit_cpp.emit(_ops(path)),
     "reference": lambda path: emit_reference.emit(schema.read(path)),
+    "python": lambda path: emit_python.emit(_ops(path)),
     "java": lambda path: emit_java_ops.emit(_ops(path)),
 }
 
@@ -30,7 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="generator", description="Generate language bindings.")
     parser.add_argument("target", choices=TARGETS)
     parser.add_argument(
-        "source", type=Path, help="the built library for cpp, java and reference; otherwise the C header"
+        "source", type=Path, help="the built library for cpp, java, python and reference; otherwise the C header"
     )
     parser.add_argument("output", type=Path)
     options = parser.parse_args()

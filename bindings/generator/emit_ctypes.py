@@ -20,9 +20,10 @@ _SCALARS = {
 _PREAMBLE = '''"""ctypes signatures of the ndops C ABI. Generated from the header: do not edit."""
 
 import ctypes
+from typing import Any
 
 # name: (result type, parameter types)
-SIGNATURES = {
+SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
 '''
 
 

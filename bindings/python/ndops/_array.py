@@ -1,0 +1,232 @@
+"""The array type."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ._dtypes import CODES, DType, Unsupported
+from ._library import Handle
+from ._methods import Methods
+from ._operators import Operators
+
+MAX_RANK = 32
+
+
+def _as_numpy(name: str) -> Any:
+    """A property or method that only describes or reads out the memory."""
+    return property(lambda self: getattr(self._view, name), doc=f"As `numpy.ndarray.{name}`.")
+
+
+class ndarray(Operators, Methods):
+    """An n-dimensional array that behaves as NumPy's does, and whose arithmetic ndops runs.
+
+    Make one with `ndops.asarray`, which shares a NumPy array's memory, or with `ndops.zeros` and its kin.
+    """
+
+    # The library knows the memory by a handle, and NumPy by a view. Each is made from the other when first needed.
+    __slots__ = ("__weakref__", "_dtype", "_known_handle", "_known_view")
+    __module__ = "ndops"
+    # Dask and xarray give way to the chunk with the highest priority.
+    __array_priority__ = 10.0
+
+    _dtype: DType
+    _known_handle: Handle | None
+    _known_view: NDArray[Any] | None
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("make an ndops.ndarray with ndops.asarray, ndops.empty or their kin")
+
+    @property
+    def _handle(self) -> Handle:
+        if self._known_handle is None:
+            self._known_handle = Handle.over(self._view)
+        return self._known_handle
+
+    @property
+    def _view(self) -> NDArray[Any]:
+        if self._known_view is None:
+            self._known_view = np.asarray(self._known_handle)
+        return self._known_view
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the elements, as a NumPy dtype."""
+        return self._dtype
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The length of each axis."""
+        return self._view.shape
+
+    @shape.setter
+    def shape(self, shape: Any) -> None:
+        self._known_view, self._known_handle = self._view.reshape(shape, copy=False), None
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return self._view.ndim
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return self._view.size
+
+    strides = _as_numpy("strides")
+    itemsize = _as_numpy("itemsize")
+    nbytes = _as_numpy("nbytes")
+    flags = _as_numpy("flags")
+    device = _as_numpy("device")
+    data = _as_numpy("data")
+    ctypes = _as_numpy("ctypes")
+    flat = _as_numpy("flat")
+    item = _as_numpy("item")
+    tolist = _as_numpy("tolist")
+    tobytes = _as_numpy("tobytes")
+    tofile = _as_numpy("tofile")
+    setflags = _as_numpy("setflags")
+    __array_interface__ = _as_numpy("__array_interface__")
+
+    def view(self, *arguments: Any, **options: Any) -> Any:
+        """The same memory, perhaps under another dtype."""
+        return wrap(self._view.view(*arguments, **options))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self._view.view(), dtype, copy=copy)
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self._view.__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._view.__dlpack_device__()
+
+    def __array_namespace__(self, *, api_version: str | None = None) -> Any:
+        from . import array_api
+
+        return array_api._namespace(api_version)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        return _dispatch.call_ufunc(ufunc, method, inputs, options)
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Collection[type], arguments: Any, options: Any
+    ) -> Any:
+        return _dispatch.call_function(function, types, arguments, options)
+
+    def __getitem__(self, key: Any) -> Any:
+        return _indexing.get(self, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        _indexing.put(self, key, value)
+
+    def __len__(self) -> int:
+        return len(self._view)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._view) if self.ndim < 2 else map(adopt, self._view)
+
+    def __contains__(self, value: object) -> bool:
+        return bool(np.any(self == value))
+
+    def __bool__(self) -> bool:
+        return bool(self._view)
+
+    def __int__(self) -> int:
+        return int(self._view)
+
+    def __float__(self) -> float:
+        return float(self._view)
+
+    def __complex__(self) -> complex:
+        return complex(self._view)
+
+    def __index__(self) -> int:
+        return self._view.__index__()
+
+    def __format__(self, specification: str) -> str:
+        return format(self._view, specification)
+
+    def __str__(self) -> str:
+        return str(self._view)
+
+    def __repr__(self) -> str:
+        prefix = "ndops."
+        return prefix + "\n".join(
+            " " * len(prefix) + line if number and line else line
+            for number, line in enumerate(repr(self._view).split("\n"))
+        )
+
+    def __copy__(self) -> "ndarray":
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: object) -> "ndarray":
+        return self.copy("K")
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        # A pickle names nothing private, so that later releases can read it.
+        from . import asarray
+
+        return asarray, (self._view,)
+
+
+_new = object.__new__
+
+
+def own(handle: Handle, dtype: DType) -> ndarray:
+    """The array for one that the library made."""
+    array = _new(ndarray)
+    array._known_handle, array._known_view, array._dtype = handle, None, dtype
+    return array
+
+
+def adopt(view: NDArray[Any]) -> ndarray:
+    """The array for a NumPy view that ndops can hold, and whose shape nobody else will change."""
+    array = _new(ndarray)
+    array._known_handle, array._known_view, array._dtype = None, view, view.dtype
+    return array
+
+
+def can_hold(array: NDArray[Any]) -> bool:
+    """Subclasses, such as masked arrays, mean more than their memory holds."""
+    return (
+        type(array) in (np.ndarray, np.memmap)
+        and array.dtype in CODES
+        and array.ndim <= MAX_RANK
+        and not any(stride % array.itemsize for stride in array.strides)
+    )
+
+
+def as_array(value: Any) -> ndarray:
+    """Any operand as an array, without a copy where it has memory. Raises `Unsupported` if ndops cannot hold it."""
+    if isinstance(value, ndarray):
+        return value
+    array = np.asanyarray(value)
+    if not can_hold(array):
+        raise Unsupported(f"ndops cannot hold a {type(array).__name__} of {array.dtype} with strides {array.strides}")
+    return adopt(array.view(np.ndarray))
+
+
+def _nested(convert: Callable[[Any], Any], value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(convert, value))
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make(map(convert, value))
+    return {key: convert(each) for key, each in value.items()} if type(value) is dict else value
+
+
+def wrap(value: Any) -> Any:
+    """NumPy's result, with each array in it that ndops can hold made an ndops array."""
+    if isinstance(value, np.ndarray):
+        return adopt(value.view(np.ndarray)) if can_hold(value) else value
+    return _nested(wrap, value)
+
+
+def unwrap(value: Any) -> Any:
+    """An argument for NumPy, with each ndops array in it made a NumPy one over the same memory."""
+    return value._view.view() if isinstance(value, ndarray) else _nested(unwrap, value)
+
+
+# These are built on the type, and its protocols call them.
+from . import _dispatch, _indexing  # noqa: E402

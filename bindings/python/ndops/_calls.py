@@ -1,0 +1,166 @@
+"""Runs the library's ops by name, and allocates and fills arrays with it."""
+
+import array
+import ctypes
+import functools
+import operator
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ._array import MAX_RANK, adopt, as_array, ndarray, own
+from ._dtypes import CODES, DType, Unsupported, held
+from ._library import Handle, c, fail, words
+
+# An `NdopsArgument`: its name, an integer, a real, a list and that list's length.
+_ARGUMENT = struct.Struct("PqdPi0P")
+_PAIR = struct.Struct("2P")
+_OneResult = ctypes.c_size_t * 1
+_run = c.ndops_run
+
+
+@functools.cache
+def _c_string(name: str) -> tuple[int, object]:
+    """Its address, and what keeps it there."""
+    memory = ctypes.create_string_buffer(name.encode())
+    return ctypes.addressof(memory), memory
+
+
+class Arguments:
+    """Arguments by name, as the library takes them. Lists are tuples, and one whose value is None is left out."""
+
+    __slots__ = ("_lists", "count", "table")
+
+    def __init__(self, **values: Any) -> None:
+        self._lists: list[object] = []
+        entries = [self._entry(_c_string(name)[0], value) for name, value in values.items() if value is not None]
+        self.table, self.count = b"".join(entries), len(entries)
+
+    def _entry(self, name: int, value: Any) -> bytes:
+        if isinstance(value, tuple):
+            # The spare entry gives an empty list an address.
+            self._lists.append(memory := array.array("q", (*value, 0)))
+            return _ARGUMENT.pack(name, 0, 0, memory.buffer_info()[0], len(value))
+        if isinstance(value, float | np.floating):
+            return _ARGUMENT.pack(name, 0, value, 0, 0)
+        return _ARGUMENT.pack(
+            name, np.int64(int(value) if isinstance(value, np.bool) else operator.index(value)), 0, 0, 0
+        )
+
+
+NO_ARGUMENTS = Arguments()
+
+
+def _table(arrays: Sequence[ndarray]) -> bytes:
+    return words([each._handle.address for each in arrays])
+
+
+def run_all(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS, most: int = 0) -> list[Handle]:
+    """A new array for each result. Unless `most` bounds their number, the op is first asked."""
+    call = (op, _table(inputs), len(inputs), arguments.table, arguments.count)
+    most = most or _run(*call, None, 0)
+    results = (ctypes.c_size_t * max(most, 1))()
+    count = most if most < 0 else _run(*call, results, len(results))
+    if count < 0:
+        fail()
+    return [Handle(address) for address in results[:count]]
+
+
+def run(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS) -> ndarray:
+    """For an op with one result, which is not a view."""
+    (handle,) = run_all(op, inputs, arguments, 1)
+    return own(handle, handle.dtype)
+
+
+def run_pair(op: bytes, x: ndarray, y: ndarray, dtype: DType) -> ndarray:
+    """As `run`, in the fewest steps, for a caller who knows the result's dtype."""
+    result = _OneResult()
+    inputs = _PAIR.pack((x._known_handle or x._handle).address, (y._known_handle or y._handle).address)
+    _run(op, inputs, 2, None, 0, result, 1)
+    return own(Handle(result[0]), dtype)
+
+
+def run_into(
+    op: bytes, inputs: Sequence[ndarray], outputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS
+) -> None:
+    """The outputs may have any dtype that the op allows, and may be inputs."""
+    if any(each._known_view is not None and not each._known_view.flags.writeable for each in outputs):
+        raise ValueError("output array is read-only")
+    call = (op, _table(inputs), len(inputs), arguments.table, arguments.count)
+    if c.ndops_run_into(*call, _table(outputs), len(outputs)) < 0:
+        fail()
+
+
+def allocate(shape: Sequence[int], dtype: DTypeLike | None, order: str = "C", *, zeroed: bool = False) -> ndarray:
+    if len(shape) > MAX_RANK:
+        raise Unsupported(f"ndops has no rank above {MAX_RANK}")
+    dtype, make = held(dtype), c.ndops_array_zeros if zeroed else c.ndops_array_empty
+    return own(Handle(make(CODES[dtype], len(shape), words(shape), order.lower().encode())), dtype)
+
+
+def allocate_like(
+    model: ndarray, dtype: DTypeLike | None = None, order: str | None = "K", *, zeroed: bool = False
+) -> ndarray:
+    """`order` is any of NumPy's four."""
+    view, dtype = model._view, model.dtype if dtype is None else dtype
+    order = (order or "K").upper()
+    if order not in ("K", "A", "C", "F"):
+        raise ValueError(f"order must be one of 'C', 'F', 'A', or 'K' (got {order!r})")
+    if order in "KA" and (order == "A" or view.flags.forc):
+        order = "F" if view.flags.fnc else "C"
+    if order != "K":
+        return allocate(view.shape, dtype, order, zeroed=zeroed)
+    axes = sorted(range(view.ndim), key=lambda axis: -abs(view.strides[axis]))
+    dense = allocate([view.shape[axis] for axis in axes], dtype, zeroed=zeroed)
+    return adopt(dense._view.transpose([axes.index(axis) for axis in range(view.ndim)]))
+
+
+def assign(target: ndarray, source: ndarray) -> ndarray:
+    """Broadcasts and converts `source` into `target`, and returns that."""
+    run_into(b"assign", (target, fit(source, target.shape)), (target,))
+    return target
+
+
+def fit(source: ndarray, shape: tuple[int, ...]) -> ndarray:
+    """A value to assign, broadcast to a shape. Like NumPy, it drops leading axes of length 1."""
+    view = source._view
+    if view.shape == shape:
+        return source
+    while view.ndim > len(shape) and len(view) == 1:
+        view = view[0, ...]
+    try:
+        return adopt(np.broadcast_to(view, shape))
+    except ValueError:
+        raise ValueError(f"could not broadcast input array from shape {source.shape} into shape {shape}") from None
+
+
+def convert(x: ndarray, dtype: DTypeLike | None) -> ndarray:
+    """The array itself, if it has the dtype or that is None; otherwise a converted copy."""
+    return x if dtype is None or x.dtype == dtype else assign(allocate_like(x, dtype), x)
+
+
+def as_value(value: Any, dtype: DType) -> ndarray:
+    """An operand that is about to become this dtype. Python's numbers must fit in it, as in NumPy."""
+    return as_array(value if isinstance(value, ndarray | np.ndarray) else np.asarray(value, dtype))
+
+
+def deliver(result: ndarray, out: Any = None, casting: Any = "unsafe") -> Any:
+    """What a NumPy function returns: `out`, filled; or else the result, as a NumPy scalar if it has no axes."""
+    if out is None:
+        return result if result.ndim else result._view[()]
+    target = as_target(out)
+    if target.shape != result.shape:
+        raise ValueError(f"output parameter has shape {target.shape}; it must be {result.shape}")
+    if not np.can_cast(result.dtype, target.dtype, casting):
+        raise TypeError(f"Cannot cast output from {result.dtype!r} to {target.dtype!r} with casting rule {casting!r}")
+    assign(target, result)
+    return out
+
+
+def as_target(out: Any) -> ndarray:
+    if not isinstance(out, ndarray | np.ndarray):
+        raise TypeError(f"the output must be an array, not {type(out).__name__}")
+    return as_array(out)

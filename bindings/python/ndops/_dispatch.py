@@ -1,0 +1,157 @@
+"""Decides who answers a NumPy call: ndops, or NumPy on the same memory."""
+
+import functools
+import inspect
+import os
+import warnings
+from collections.abc import Callable, Collection
+from contextvars import ContextVar
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from ._array import ndarray, unwrap, wrap
+from ._dtypes import Unsupported
+from ._operators import UFUNCS
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# What runs each of NumPy's functions that ndops has.
+FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+MODES = ("allow", "warn", "error")
+
+
+class FallbackWarning(UserWarning):
+    """NumPy computed a result, because ndops lacks the function, an option or a dtype."""
+
+    __module__ = "ndops.fallback"
+
+
+class FallbackError(NotImplementedError):
+    """NumPy would have computed a result, and the mode forbids that."""
+
+    __module__ = "ndops.fallback"
+
+
+def checked_mode(mode: str) -> str:
+    if mode not in MODES:
+        raise ValueError(f"the fallback mode is {mode!r}; it must be one of {MODES}")
+    return mode
+
+
+process_mode = checked_mode(os.environ.get("NDOPS_FALLBACK", "allow"))
+block_mode: ContextVar[str | None] = ContextVar("block_mode", default=None)
+
+
+def hand_over(function: Callable[..., Any], arguments: Any, options: dict[str, Any], reason: object) -> Any:
+    """Has NumPy make the call, if the mode allows."""
+    mode = block_mode.get() or process_mode
+    if mode != "allow":
+        owner = getattr(function, "__self__", None)
+        name = f"{owner.__name__}.{function.__name__}" if isinstance(owner, np.ufunc) else function.__name__
+        message = f"{name.removesuffix('.__call__')} falls back to NumPy: {reason}"
+        if mode == "error":
+            raise FallbackError(message) from None
+        warnings.warn(message, FallbackWarning, stacklevel=4)
+    return call_numpy(function, arguments, options)
+
+
+def call_numpy(function: Callable[..., Any], arguments: Any, options: dict[str, Any]) -> Any:
+    """Where NumPy returns one of its arguments, as it does `out`, the caller gets back the object that it gave."""
+    plain, plain_options = unwrap(tuple(arguments)), unwrap(options)
+    pairs = [*zip(plain, arguments, strict=True), *zip(plain_options.values(), options.values(), strict=True)]
+    if isinstance(options.get("out"), tuple):
+        pairs += zip(plain_options["out"], options["out"], strict=True)
+    outs = [*_listed(options.get("out"))]
+    given = {id(view): own for view, own in pairs if isinstance(own, ndarray) or any(own is out for out in outs)}
+
+    def restore(result: Any) -> Any:
+        return given[id(result)] if id(result) in given else wrap(result)
+
+    result = function(*plain, **plain_options)
+    return tuple(map(restore, result)) if type(result) is tuple else restore(result)
+
+
+def _listed(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def attempt(own: Callable[..., Any], numpys: Callable[..., Any], arguments: Any, options: dict[str, Any]) -> Any:
+    """Calls `own`, or NumPy's function if that meets a dtype or an argument that it lacks."""
+    try:
+        return own(*arguments, **options)
+    except Unsupported as lack:
+        reason = str(lack)
+    except TypeError:
+        try:
+            inspect.signature(own).bind(*arguments, **options)
+        except TypeError as mismatch:
+            reason = str(mismatch)
+        else:
+            raise
+    return hand_over(numpys, arguments, options, reason)
+
+
+def _register(numpys: Callable[..., Any], name: str, own: Function) -> Function:
+    is_linalg = name.startswith("linalg.")
+    own.__name__ = own.__qualname__ = name.removeprefix("linalg.")
+    own.__module__ = "ndops.linalg" if is_linalg else "ndops"
+    own.__doc__ = f"As `numpy.{name}`, on ndops arrays." + (
+        f"\n\n{inspect.cleandoc(own.__doc__)}" if own.__doc__ else ""
+    )
+    FUNCTIONS[numpys] = own
+    return own
+
+
+def numpy_function(name: str) -> Callable[..., Any]:
+    return cast(Callable[..., Any], functools.reduce(getattr, name.split("."), np))
+
+
+def native(function: Function) -> Function:
+    """Makes a function ndops's version of NumPy's of that name: `numpy.linalg`'s, if it is in `ndops.linalg`.
+
+    It needs only the parameters that it supports, under NumPy's names and in NumPy's order. A call with any other goes
+    to NumPy, and so does one that raises `Unsupported`.
+    """
+    name = f"linalg.{function.__name__}" if function.__module__.startswith("ndops.linalg") else function.__name__
+    numpys = numpy_function(name)
+
+    @functools.wraps(function)
+    def call(*arguments: Any, **options: Any) -> Any:
+        return attempt(function, numpys, arguments, options)
+
+    return cast(Function, _register(numpys, name, call))
+
+
+def describing(name: str) -> Callable[..., Any]:
+    """For a function that only makes views or describes memory. NumPy does that, and it is not a fallback."""
+    numpys = numpy_function(name)
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        return call_numpy(numpys, arguments, options)
+
+    call.__wrapped__ = numpys  # type: ignore[attr-defined]
+    return _register(numpys, name, call)
+
+
+def call_function(function: Callable[..., Any], types: Collection[type], arguments: Any, options: Any) -> Any:
+    if not all(issubclass(kind, ndarray | np.ndarray) for kind in types):
+        return NotImplemented
+    if own := FUNCTIONS.get(function):
+        return own(*arguments, **options)
+    return hand_over(function, arguments, options, "ndops lacks the function")
+
+
+def overrides_ufuncs(operand: object) -> bool:
+    """Whether this is some other library's array, which should have its turn."""
+    override = getattr(type(operand), "__array_ufunc__", np.ndarray.__array_ufunc__)
+    return override is not np.ndarray.__array_ufunc__ and override is not ndarray.__array_ufunc__
+
+
+def call_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, Any]) -> Any:
+    if any(map(overrides_ufuncs, (*inputs, *options.get("out", ())))):
+        return NotImplemented
+    if own := UFUNCS.get(ufunc):
+        return getattr(own, method)(*inputs, **options)
+    return hand_over(getattr(ufunc, method), inputs, options, "ndops lacks the ufunc")

@@ -1,0 +1,82 @@
+"""Other shapes for the same memory, and questions about shapes and dtypes."""
+
+from typing import Any
+
+import numpy as np
+
+from .._array import adopt, as_array, ndarray
+from .._dispatch import describing, native
+
+__all__ = [
+    "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "broadcast_arrays", "broadcast_shapes", "broadcast_to",
+    "can_cast", "diagonal", "dsplit", "expand_dims", "flip", "fliplr", "flipud", "hsplit", "imag", "iscomplexobj",
+    "isdtype", "isfortran", "isrealobj", "isscalar", "issubdtype", "matrix_transpose", "may_share_memory",
+    "min_scalar_type", "moveaxis", "ndim", "permute_dims", "promote_types", "ravel", "real", "reshape", "result_type",
+    "rollaxis", "rot90", "shape", "shares_memory", "size", "split", "squeeze", "swapaxes", "transpose", "unstack",
+    "vsplit",
+]  # fmt: skip
+
+array_split = describing("array_split")
+atleast_1d = describing("atleast_1d")
+atleast_2d = describing("atleast_2d")
+atleast_3d = describing("atleast_3d")
+broadcast_arrays = describing("broadcast_arrays")
+broadcast_shapes = describing("broadcast_shapes")
+broadcast_to = describing("broadcast_to")
+can_cast = describing("can_cast")
+diagonal = describing("diagonal")
+dsplit = describing("dsplit")
+expand_dims = describing("expand_dims")
+flip = describing("flip")
+fliplr = describing("fliplr")
+flipud = describing("flipud")
+hsplit = describing("hsplit")
+imag = describing("imag")
+iscomplexobj = describing("iscomplexobj")
+isdtype = describing("isdtype")
+isfortran = describing("isfortran")
+isrealobj = describing("isrealobj")
+isscalar = describing("isscalar")
+issubdtype = describing("issubdtype")
+matrix_transpose = describing("matrix_transpose")
+may_share_memory = describing("may_share_memory")
+min_scalar_type = describing("min_scalar_type")
+moveaxis = describing("moveaxis")
+ndim = describing("ndim")
+promote_types = describing("promote_types")
+real = describing("real")
+result_type = describing("result_type")
+rollaxis = describing("rollaxis")
+rot90 = describing("rot90")
+shape = describing("shape")
+shares_memory = describing("shares_memory")
+size = describing("size")
+split = describing("split")
+squeeze = describing("squeeze")
+swapaxes = describing("swapaxes")
+transpose = permute_dims = describing("transpose")
+unstack = describing("unstack")
+vsplit = describing("vsplit")
+describing("lib.stride_tricks.sliding_window_view")
+
+
+@native
+def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None) -> ndarray:
+    x = as_array(a)
+    if not copy:
+        try:
+            return adopt(x._view.reshape(shape, order=order, copy=False))
+        except ValueError:
+            if copy is False:
+                raise
+    order = ("F" if x.flags.fnc else "C") if order == "A" else order
+    return adopt(x.copy(order or "C")._view.reshape(shape, order=order))
+
+
+@native
+def ravel(a: Any, order: Any = "C") -> ndarray:
+    x = as_array(a)
+    if order == "K":
+        x, order = x.transpose(sorted(range(x.ndim), key=lambda axis: -abs(x.strides[axis]))), "C"
+    order = ("F" if x.flags.fnc else "C") if order == "A" else order or "C"
+    return adopt((x if x.flags[order] else x.copy(order))._view.ravel(order))

@@ -1,0 +1,23 @@
+# Completes the Python package in place, as a wheel's build does. The root Makefile includes this.
+
+PACKAGE := bindings/python/ndops
+PACKAGE_PARTS := $(PACKAGE)/libndops.so $(PACKAGE)/_abi.py $(PACKAGE)/ops.py
+
+.PHONY: python wheel test-package
+
+python: $(PACKAGE_PARTS)
+
+wheel: $(TEST_ENV)/ready
+	$(TEST_ENV)/bin/pip wheel --quiet --no-deps --wheel-dir build/wheels .
+
+test-package: python $(TEST_ENV)/ready
+	$(TEST_ENV)/bin/pytest -q --numprocesses 2 tests/python
+
+$(PACKAGE)/libndops.so: $(LIBRARY)
+	cp --remove-destination $< $@
+
+$(PACKAGE)/_abi.py: include/ndops.h $(GENERATOR)
+	$(GENERATE) ctypes $< $@
+
+$(PACKAGE)/ops.py: $(LIBRARY) $(GENERATOR)
+	$(GENERATE) python $< $@
