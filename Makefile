@@ -16,7 +16,7 @@ PREFIX ?= /usr/local
 LIBDIR ?= lib
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases bench bench-c bench-java clean
+.PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases bench bench-c bench-java bench-python clean
 .PHONY: reference cpp-suites memcheck memcheck-short memcheck-long
 
 library:
@@ -98,12 +98,16 @@ BENCH ?= --write
 bench:
 	$(MAKE) bench-c
 	$(MAKE) bench-java
+	$(MAKE) bench-python
 
 bench-c: $(SIGNATURES) $(BENCH_ENV)/ready $(LIBND4J)/libnd4jcpu.so
 	$(BENCH_ENV)/bin/python -m benches --library $(LIBRARY) --libnd4j $(LIBND4J) $(BENCH)
 
 bench-java: java $(BENCH_ENV)/ready
 	PYTHONPATH=tests $(BENCH_ENV)/bin/python -m benches.java $(BENCH)
+
+bench-python: python $(BENCH_ENV)/ready
+	$(BENCH_ENV)/bin/python -m benches.python $(BENCH)
 
 clean:
 	rm -rf build target bindings/java/*/target $(PACKAGE_PARTS)

@@ -50,7 +50,7 @@ def line_up(library: Path, libnd4j: Path, peers: list[str], threads: int) -> lis
     plain = Settings(threads)
     contenders = [Contender(OURS, "with_c_abi:Ndops", Settings(threads, library))]
     if "numpy" in peers:
-        contenders += _numpy_variants(plain)
+        contenders += numpy_variants(plain)
     if "torch" in peers:
         contenders.append(Contender(PEERS["torch"], "with_torch:PyTorch", plain))
     if "onnxruntime" in peers:
@@ -61,7 +61,7 @@ def line_up(library: Path, libnd4j: Path, peers: list[str], threads: int) -> lis
     return contenders
 
 
-def _numpy_variants(settings: Settings) -> list[Contender]:
+def numpy_variants(settings: Settings) -> list[Contender]:
     name, adapter = PEERS["numpy"], "with_numpy:NumPy"
     variants = [Contender(name, adapter, settings)]
     found = np.show_config("dicts")["SIMD Extensions"].get("found", [])

@@ -1,18 +1,17 @@
 """The command line. Exits with 1 if the backends' results differ; a missed target is only reported."""
 
 import argparse
-import math
+import os
 import subprocess
-import sys
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
 
 from benches import report
-from benches.java.jvm import Jvm
+from benches.contenders import THREAD_VARIABLES, old_openblas_core
 from benches.machine import describe_hardware, usable_cpus
+from benches.runners import Runner, score, time_row
 from benches.small_calls import SmallCall
 from driver.java import LATEST, REPOSITORY, Backend, Programs
 
@@ -23,9 +22,8 @@ MEAN_TARGET = 1.5
 WORST_TARGET = 1.0
 SMALL_CALL_TARGET_NS = 200
 
-ROUNDS = 5
 WARM_SECONDS = 3.0
-TIMED_SECONDS = 0.5
+HEAP = ("-Xms1g", "-Xmx1g", "-XX:+UseG1GC")
 
 
 def _network(name: str, label: str) -> dict[str, str]:
@@ -41,28 +39,9 @@ UNSCORED = (
 )
 
 
-@dataclass(frozen=True)
-class Timing:
-    threads: int
-    seconds: list[float]
-
-    def __str__(self) -> str:
-        return f"{report.microseconds(median(self.seconds))} ({self.threads})"
-
-
-def time_row(row: str, jvms: dict[Backend, list[Jvm]]) -> list[Timing]:
-    """Each backend at its best number of threads."""
-    everyone = [jvm for backend in BACKENDS for jvm in jvms[backend]]
-    results = [jvm.first_result(row) for jvm in everyone]
-    if not all(math.isclose(result, results[0], rel_tol=1e-3) for result in results):
-        sys.exit(f"the results of {row} differ: {results}")
-    for jvm in everyone:
-        jvm.seconds_a_call(row, WARM_SECONDS if row in SCORED else WARM_SECONDS / 3)
-    timings = {jvm: Timing(jvm.threads, []) for jvm in everyone}
-    for number in range(ROUNDS):
-        for jvm in everyone[:: -1 if number % 2 else 1]:
-            timings[jvm].seconds.append(jvm.seconds_a_call(row, TIMED_SECONDS))
-    return [min(map(timings.__getitem__, jvms[backend]), key=lambda each: median(each.seconds)) for backend in BACKENDS]
+def start(programs: Programs, threads: int) -> Runner:
+    environment = os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads)) | old_openblas_core()
+    return Runner(str(threads), programs.command("Benchmark", options=HEAP), environment)
 
 
 def small_call_ns(programs: Programs) -> float:
@@ -97,15 +76,16 @@ def main() -> None:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         programs = {backend: Programs.build_in(folder / backend, backend) for backend in BACKENDS}
         small_call = small_call_ns(programs["ndops"])
-        jvms = {
-            backend: [stack.enter_context(closing(Jvm(programs[backend], threads))) for threads in thread_counts]
+        jvms = [
+            [stack.enter_context(closing(start(programs[backend], threads))) for threads in thread_counts]
             for backend in BACKENDS
-        }
+        ]
         print(report.aligned("µs a call (threads)", [*BACKENDS, "score"]), flush=True)
         for row, name in rows.items():
-            ours, theirs = time_row(row, jvms)
-            scores[row] = median(peer / own for peer, own in zip(theirs.seconds, ours.seconds, strict=True))
-            lines.append([name, str(ours), str(theirs), report.ratio(scores[row])])
+            timings = time_row(row, jvms, WARM_SECONDS if row in SCORED else WARM_SECONDS / 3)
+            scores[row] = score(*timings)
+            cells = (f"{report.microseconds(median(each.seconds))} ({each.setting})" for each in timings)
+            lines.append([name, *cells, report.ratio(scores[row])])
             print(report.aligned(name, lines[-1][1:]), flush=True)
 
     targets = standings(scores, small_call)

@@ -1,4 +1,4 @@
-# Completes the Python package in place, as a wheel's build does. The root Makefile includes this.
+# Completes the Python package in place, for the tests and the benchmark. The root Makefile includes this.
 
 PACKAGE := bindings/python/ndops
 PACKAGE_PARTS := $(PACKAGE)/libndops.so $(PACKAGE)/_abi.py $(PACKAGE)/ops.py
