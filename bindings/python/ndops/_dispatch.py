@@ -2,7 +2,9 @@
 
 import functools
 import inspect
+import itertools
 import os
+import traceback
 import warnings
 from collections.abc import Callable, Collection
 from contextvars import ContextVar
@@ -44,6 +46,13 @@ process_mode = checked_mode(os.environ.get("NDOPS_FALLBACK", "allow"))
 block_mode: ContextVar[str | None] = ContextVar("block_mode", default=None)
 
 
+def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
+    """Points at the caller's line, however deep in the package this is."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    depth = sum(1 for _ in itertools.takewhile(lambda name: name.partition(".")[0] == "ndops", modules))
+    warnings.warn(message, category, stacklevel=depth + 1)
+
+
 def hand_over(function: Callable[..., Any], arguments: Any, options: dict[str, Any], reason: object) -> Any:
     """Has NumPy make the call, if the mode allows."""
     mode = block_mode.get() or process_mode
@@ -53,7 +62,7 @@ def hand_over(function: Callable[..., Any], arguments: Any, options: dict[str, A
         message = f"{name.removesuffix('.__call__')} falls back to NumPy: {reason}"
         if mode == "error":
             raise FallbackError(message) from None
-        warnings.warn(message, FallbackWarning, stacklevel=4)
+        warn(message, FallbackWarning)
     return call_numpy(function, arguments, options)
 
 

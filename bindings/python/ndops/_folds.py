@@ -14,7 +14,7 @@ from ._operators import UFUNCS
 
 Axis = int | tuple[int, ...] | None
 # The default of NumPy's `initial`, and of its other arguments that have none.
-NOT_GIVEN: Any = np._NoValue  # type: ignore[attr-defined]
+NOT_GIVEN: Any = np._NoValue
 
 _REDUCTIONS: dict[np.ufunc, bytes] = {
     np.add: b"reduce_sum",

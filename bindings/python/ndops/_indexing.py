@@ -82,6 +82,8 @@ def _entries(key: Any) -> tuple[tuple[Any, ...], bool]:
 
 def nonzero(mask: ndarray) -> list[ndarray]:
     """For each axis, the coordinates of the elements that are not zero."""
+    if mask.size == 0:
+        return [allocate((0,), INDEX) for _ in mask.shape]
     return [own(handle, INDEX) for handle in run_all(b"where_np", (mask,), most=mask.ndim)]
 
 
@@ -89,7 +91,19 @@ def _axes_taken(entry: Any) -> int:
     return 0 if entry is None or entry is ... else entry.ndim if type(entry) is ndarray and entry.dtype == BOOL else 1
 
 
+def _check_bounds(indices: ndarray, length: int) -> None:
+    """The library checks indices as it follows them, which it need not do for an empty array."""
+    for index in (indices.min(), indices.max()) if indices.size else ():
+        if not -length <= int(index) < length:
+            raise IndexError(f"index {index} is out of bounds for an axis with size {length}")
+
+
+def _is_position(entry: Any) -> bool:
+    return type(entry) is ndarray and entry.ndim == 0 and entry.dtype != BOOL
+
+
 def _select(array: ndarray, entries: tuple[Any, ...]) -> Selection:
+    entries = tuple(int(entry) if _is_position(entry) else entry for entry in entries)
     spare = array.ndim - sum(map(_axes_taken, entries))
     if spare < 0:
         raise IndexError(
@@ -128,6 +142,9 @@ def _select(array: ndarray, entries: tuple[Any, ...]) -> Selection:
             f"shape mismatch: indexing arrays could not be broadcast together with shapes {shapes}"
         ) from None
     source = np.moveaxis(array._view[tuple(basic)], list(indices), range(len(indices)))
+    if source.size == 0 and math.prod(shape):
+        for index, length in zip(indices.values(), source.shape, strict=False):
+            _check_bounds(index, length)
     are_adjacent = places[-1] - places[0] == len(places) - 1
     return Selection(adopt(source), list(indices.values()), shape, min(indices) if are_adjacent else 0)
 
@@ -138,6 +155,8 @@ def _is_whole_mask(array: ndarray, entries: tuple[Any, ...]) -> bool:
 
 def gather(array: ndarray, indices: ndarray, axis: int) -> ndarray:
     """As `numpy.take`, for an axis that is in range."""
+    if array.size == 0:
+        _check_bounds(indices, array.shape[axis])
     try:
         return run(b"gather", (array, indices), Arguments(axis=axis))
     except NdopsError as refusal:

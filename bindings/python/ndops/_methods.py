@@ -1,7 +1,7 @@
 """NumPy's usual methods. Each calls NumPy's function, which dispatches back to ndops."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -69,7 +69,7 @@ class Methods:
                 f"Cannot cast array data from {self.dtype!r} to {dtype!r} according to the rule {casting!r}"
             )
         source = self.copy(order) if order in "CF" and not self.flags[order] else self
-        return np.astype(source, dtype, copy=copy and source is self)  # type: ignore[no-any-return]
+        return cast("ndarray", np.astype(source, dtype, copy=copy and source is self))
 
     def clip(self: Any, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> Any:
         """As `numpy.clip` of this array."""
@@ -81,7 +81,7 @@ class Methods:
 
     def copy(self: Any, order: Any = "C") -> "ndarray":
         """The elements, in memory of their own."""
-        return np.copy(self, order)  # type: ignore[no-any-return]
+        return cast("ndarray", np.copy(self, order))
 
     def fill(self: Any, value: Any) -> None:
         """Sets every element."""
@@ -102,7 +102,7 @@ class Methods:
 
     def reshape(self: Any, *shape: Any, **options: Any) -> "ndarray":
         """The elements under another shape: a view where strides allow."""
-        return np.reshape(self, _listed(shape), **options)  # type: ignore[no-any-return]
+        return cast("ndarray", np.reshape(self, _listed(shape), **options))
 
     def sort(self: Any, axis: int = -1, *arguments: Any, **options: Any) -> None:
         """As `numpy.sort`, in place."""
@@ -115,4 +115,4 @@ class Methods:
 
     def transpose(self: Any, *axes: Any) -> "ndarray":
         """A view with its axes in another order; by default, reversed."""
-        return np.transpose(self, _listed(axes) if axes else None)  # type: ignore[no-any-return]
+        return cast("ndarray", np.transpose(self, _listed(axes) if axes else None))

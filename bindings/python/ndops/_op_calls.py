@@ -14,7 +14,7 @@ from ._library import Handle
 
 
 def integers(values: int | Iterable[int] | None) -> tuple[int, ...] | None:
-    return values if values is None else tuple(values) if np.iterable(values) else (values,)  # type: ignore[arg-type]
+    return values if values is None else tuple(values) if np.iterable(values) else (values,)
 
 
 def code(dtype: DTypeLike | None) -> int | None:

@@ -42,15 +42,15 @@ def _has_order(x: ndarray, order: str | None) -> bool:
     return order is None or order.upper() not in ("C", "F") or bool(x.flags[order.upper()])
 
 
-def _from(value: Any, dtype: DTypeLike | None, order: str | None, copy: bool | None) -> Any:
+def _from(value: Any, dtype: Any, order: Any, copy: bool | None) -> Any:
     if not isinstance(value, ndarray | np.ndarray):
         # Reading Python's objects computes nothing.
-        return wrap(np.asarray(value, dtype, order, copy=copy))  # type: ignore[call-overload]
+        return wrap(np.asarray(value, dtype, order, copy=copy))
     try:
         x = value if isinstance(value, ndarray) else as_array(np.asarray(value))
         wanted = x.dtype if dtype is None else held(dtype)
     except Unsupported:
-        return wrap(np.asarray(value, dtype, order, copy=copy))  # type: ignore[call-overload]
+        return wrap(np.asarray(value, dtype, order, copy=copy))
     if not copy and wanted == x.dtype and _has_order(x, order):
         return x
     if copy is False:
@@ -82,7 +82,7 @@ def asanyarray(
     copy: bool | None = None,
 ) -> ndarray:
     if isinstance(a, np.ndarray) and type(a) is not np.ndarray:
-        return np.asanyarray(a, dtype, order, device=device, copy=copy)  # type: ignore[call-overload,no-any-return]
+        raise Unsupported("ndops has no subclasses")
     return asarray(a, dtype, order, device=device, copy=copy)
 
 

@@ -2,7 +2,6 @@
 
 import builtins
 import math
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from .._array import as_array, ndarray
 from .._calls import allocate, assign, convert, deliver
-from .._dispatch import native
+from .._dispatch import native, warn
 from .._dtypes import BOOL, INDEX, Unsupported, held, real_dtype
 from .._folds import NOT_GIVEN, Axis, accumulate, fold, reduce, reduced_shape, resolve_axes
 
@@ -105,7 +104,7 @@ def _moment(
         raise Unsupported("ndops has no integer moments")
     if count := math.prod(x.shape[axis] for axis in axes):
         return fold(op, x, axes, result, keepdims, **arguments), count
-    warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=5)
+    warn("Mean of empty slice")
     return assign(allocate(reduced_shape(x.shape, axes, keepdims), result), as_array(math.nan)), 0
 
 
@@ -128,7 +127,7 @@ def _spread(
     spread, count = _moment(op, a, axis, dtype, keepdims)
     if ddof and count:
         if ddof >= count:
-            warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=5)
+            warn("Degrees of freedom <= 0 for slice")
         spread *= (count / (count - ddof)) ** power if ddof < count else math.inf
     return spread
 
