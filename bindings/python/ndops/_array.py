@@ -41,7 +41,9 @@ class ndarray(Operators, Methods):
     @property
     def _handle(self) -> Handle:
         if self._known_handle is None:
-            self._known_handle = Handle.over(self._view)
+            made = Handle.over(self._view)
+            # That released the GIL. Another thread may have made one meanwhile, and be in a call with it.
+            self._known_handle = self._known_handle or made
         return self._known_handle
 
     @property
@@ -157,6 +159,10 @@ class ndarray(Operators, Methods):
             " " * len(prefix) + line if number and line else line
             for number, line in enumerate(repr(self._view).split("\n"))
         )
+
+    def __sizeof__(self) -> int:
+        # Dask decides by this when to spill chunks to disk.
+        return object.__sizeof__(self) + self._view.nbytes
 
     def __copy__(self) -> "ndarray":
         return self.copy("K")
