@@ -54,7 +54,7 @@ def assert_same(ours, numpys, slack=1):
         ours = np.asarray(ours)
         assert (ours.shape, ours.dtype) == (numpys.shape, numpys.dtype)
         if numpys.dtype.kind in "fc":
-            tolerance = slack * TOLERANCES[numpys.real.itemsize]
+            tolerance = slack * TOLERANCES[min(numpys.real.itemsize, 8)]
             np.testing.assert_allclose(ours, numpys, rtol=tolerance, atol=tolerance)
         else:
             np.testing.assert_array_equal(ours, numpys)

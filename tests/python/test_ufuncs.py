@@ -28,6 +28,10 @@ def name(ufunc):
 @pytest.mark.parametrize("ufunc", ELEMENTWISE, ids=name)
 def test_every_dtype(ufunc):
     for dtypes in itertools.product(DTYPES, repeat=ufunc.nin):
+        if ufunc is np.reciprocal and dtypes[0].kind != "f":
+            # NumPy converts the reciprocal of 0 to an integer, which is undefined.
+            agree(ufunc, np.array([1, 2, -1]).astype(dtypes[0]))
+            continue
         agree(ufunc, *(sample(dtype, *shape) for dtype, shape in zip(dtypes, [(5, 7), (7,)], strict=False)), slack=2)
 
 

@@ -83,7 +83,7 @@ def reduce(
     where: Any = True,
 ) -> Any:
     x, out, own = as_array(array), _single(out), UFUNCS[numpys]
-    total_dtype, axes = _total_dtype(numpys, x, dtype, out), resolve_axes(axis, x.ndim)
+    axes, total_dtype = resolve_axes(axis, x.ndim), _total_dtype(numpys, x, dtype, out)
     if numpys not in _REORDERABLE:
         raise Unsupported("ndops folds only where the order does not matter")
     has_initial = initial is not NOT_GIVEN and initial is not None
@@ -125,7 +125,7 @@ def accumulate(numpys: np.ufunc, array: Any, axis: Axis = 0, dtype: DTypeLike | 
     x, out = as_array(array), _single(out)
     if x.ndim == 0:
         raise TypeError("cannot accumulate on a scalar")
-    total_dtype, axes = _total_dtype(numpys, x, dtype, out), resolve_axes(axis, x.ndim)
+    axes, total_dtype = resolve_axes(axis, x.ndim), _total_dtype(numpys, x, dtype, out)
     if len(axes) != 1:
         raise ValueError("accumulate does not allow multiple axes")
     if numpys not in _REORDERABLE:

@@ -30,19 +30,21 @@ def _binary(ufunc: np.ufunc, *, reflected: bool = False) -> _Binary:
 
 
 def _in_place(ufunc: np.ufunc) -> _Binary:
-    return lambda self, other: ufunc(self, other, out=(self,))
+    return lambda self, other: UFUNCS[ufunc](self, other, out=self)
 
 
 def _forms(ufunc: np.ufunc) -> tuple[_Binary, _Binary, _Binary]:
     return _binary(ufunc), _binary(ufunc, reflected=True), _in_place(ufunc)
 
 
-def _equality(ufunc: np.ufunc, name: str) -> Any:
+def _equality(ufunc: np.ufunc) -> Any:
     compare = _binary(ufunc)
 
     def operate(self: Any, other: Any) -> Any:
         # NumPy's own operator has an answer for strings, which its ufunc refuses.
-        return getattr(np.asarray(self), name)(other) if isinstance(other, str | bytes) else compare(self, other)
+        return (
+            np.full_like(self, ufunc is np.not_equal, bool) if isinstance(other, str | bytes) else compare(self, other)
+        )
 
     return operate
 
@@ -54,7 +56,7 @@ class Operators:
     __neg__, __pos__ = _unary(np.negative), _unary(np.positive)
     __abs__, __invert__ = _unary(np.absolute), _unary(np.invert)
 
-    __eq__, __ne__ = _equality(np.equal, "__eq__"), _equality(np.not_equal, "__ne__")
+    __eq__, __ne__ = _equality(np.equal), _equality(np.not_equal)
     __lt__, __le__ = _binary(np.less), _binary(np.less_equal)
     __gt__, __ge__ = _binary(np.greater), _binary(np.greater_equal)
 

@@ -19,6 +19,9 @@ from ._operators import UFUNCS
 Recipe = str | Callable[..., Any]
 # Python's numbers take their precision from the other operand.
 _WEAK = (int, float)
+# These ops take any mix of dtypes, and convert block by block to the promoted one.
+_CONVERTING = frozenset(b"add subtract multiply realdiv maximum minimum equals not_equals less greater".split())
+_CONVERTING |= {b"less_equal", b"greater_equal"}
 
 
 class Loop(NamedTuple):
@@ -43,8 +46,9 @@ class ufunc:
 
     __module__ = "ndops"
 
-    def __init__(self, numpys: np.ufunc, recipe: Recipe, *, on_bools: str | None = None) -> None:
-        self._numpys, self._recipe, self._on_bools = numpys, recipe, on_bools
+    def __init__(self, numpys: np.ufunc, recipe: Recipe, *, by_kind: dict[str, str] | None = None) -> None:
+        """`by_kind` has the ops for kinds of dtype that need another."""
+        self._numpys, self._recipe, self._by_kind = numpys, recipe, by_kind or {}
         self._loops: dict[tuple[Any, ...], Loop] = {}
         self.__name__ = numpys.__name__
         self.__doc__ = f"As `numpy.{self.__name__}`, on ndops arrays."
@@ -82,7 +86,7 @@ class ufunc:
     def _resolve(self, kinds: tuple[Any, ...], **options: Any) -> Loop:
         dtypes = [held(each) for each in self._numpys.resolve_dtypes(kinds, **options)]
         inputs, outputs = tuple(dtypes[: self.nin]), tuple(dtypes[self.nin :])
-        recipe = self._on_bools if self._on_bools and inputs[0] == BOOL else self._recipe
+        recipe = self._by_kind.get(inputs[0].kind, self._recipe)
         return Loop(inputs, outputs, recipe.encode() if isinstance(recipe, str) else b"")
 
     def _loop(self, operands: Sequence[Any], targets: Sequence[ndarray | None], dtype: Any, casting: Any) -> Loop:
@@ -135,10 +139,9 @@ class ufunc:
         return out if isinstance(out, tuple) else (out,)
 
     def _inputs(self, given: Sequence[Any], loop: Loop) -> list[ndarray]:
-        """The library converts block by block to the promoted type, so only other conversions need a copy."""
         pairs = zip(given, loop.inputs, strict=True)
         arrays = [constant(each, dtype) if type(each) in _WEAK else each for each, dtype in pairs]
-        if loop.op and len(arrays) == 2 and np.promote_types(*(each._dtype for each in arrays)) == loop.inputs[0]:
+        if loop.op in _CONVERTING and np.promote_types(*(each._dtype for each in arrays)) == loop.inputs[0]:
             return arrays
         return [convert(each, dtype) for each, dtype in zip(arrays, loop.inputs, strict=True)]
 
@@ -241,6 +244,8 @@ class comparison(ufunc):
         try:
             return super()._inputs(given, loop)
         except OverflowError:
+            if any(type(each) is ndarray and each.dtype.kind not in "iu" for each in given):
+                raise
             if all(type(each) is int for each in given):
                 raise Unsupported("ndops has no integers so large") from None
             return [

@@ -48,8 +48,18 @@ def _matmul(x: ndarray, y: ndarray) -> ndarray:
     return run(b"matmul", (x, y))
 
 
-def _vecdot(x: ndarray, y: ndarray) -> ndarray:
-    return _matmul(x[..., None, :], y[..., None])[..., 0, 0]  # type: ignore[no-any-return]
+def _of_vectors(*, left: bool, right: bool) -> Any:
+    """A product in which a side may be a batch of vectors, and is otherwise a batch of matrices."""
+
+    def product(x: ndarray, y: ndarray) -> Any:
+        if x.ndim < 2 - left or y.ndim < 2 - right:
+            raise ValueError(
+                f"the shapes are {x.shape} and {y.shape}; their ranks must be at least {2 - left} and {2 - right}"
+            )
+        matrices = _matmul(x[..., None, :] if left else x, y[..., None] if right else y)
+        return matrices[..., 0 if left else slice(None), 0 if right else slice(None)]
+
+    return product
 
 
 add = ufunc(np.add, "add")
@@ -135,15 +145,15 @@ logical_and = ufunc(np.logical_and, "logical_and")
 logical_or = ufunc(np.logical_or, "logical_or")
 logical_xor = ufunc(np.logical_xor, "logical_xor")
 logical_not = ufunc(np.logical_not, "boolean_not")
-bitwise_and = ufunc(np.bitwise_and, "bitwise_and", on_bools="logical_and")
-bitwise_or = ufunc(np.bitwise_or, "bitwise_or", on_bools="logical_or")
-bitwise_xor = ufunc(np.bitwise_xor, "bitwise_xor", on_bools="logical_xor")
-invert = bitwise_not = bitwise_invert = ufunc(np.invert, "bitwise_not", on_bools="boolean_not")
+bitwise_and = ufunc(np.bitwise_and, "bitwise_and", by_kind={"b": "logical_and"})
+bitwise_or = ufunc(np.bitwise_or, "bitwise_or", by_kind={"b": "logical_or"})
+bitwise_xor = ufunc(np.bitwise_xor, "bitwise_xor", by_kind={"b": "logical_xor"})
+invert = bitwise_not = bitwise_invert = ufunc(np.invert, "bitwise_not", by_kind={"b": "boolean_not"})
 left_shift = bitwise_left_shift = ufunc(np.left_shift, "shift_bits")
 right_shift = bitwise_right_shift = ufunc(np.right_shift, "rshift_bits")
 bitwise_count = ufunc(np.bitwise_count, "bitwise_count")
 
 matmul = ufunc(np.matmul, _matmul)
-vecdot = ufunc(np.vecdot, _vecdot)
-matvec = ufunc(np.matvec, lambda x, y: _matmul(x, y[..., None])[..., 0])
-vecmat = ufunc(np.vecmat, lambda x, y: _matmul(x[..., None, :], y)[..., 0, :])
+vecdot = ufunc(np.vecdot, _of_vectors(left=True, right=True))
+matvec = ufunc(np.matvec, _of_vectors(left=False, right=True))
+vecmat = ufunc(np.vecmat, _of_vectors(left=True, right=False))
