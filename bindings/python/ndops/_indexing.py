@@ -82,9 +82,9 @@ def _entries(key: Any) -> tuple[tuple[Any, ...], bool]:
 
 def nonzero(mask: ndarray) -> list[ndarray]:
     """For each axis, the coordinates of the elements that are not zero."""
-    if mask.size == 0:
-        return [allocate((0,), INDEX) for _ in mask.shape]
-    return [own(handle, INDEX) for handle in run_all(b"where_np", (mask,), most=mask.ndim)]
+    found = [own(handle, INDEX) for handle in run_all(b"where_np", (mask,), most=mask.ndim)] if mask.size else []
+    # If it finds nothing, the op has one result whatever the rank.
+    return found if len(found) == mask.ndim else [allocate((0,), INDEX) for _ in mask.shape]
 
 
 def _axes_taken(entry: Any) -> int:
