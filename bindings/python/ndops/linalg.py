@@ -1,1 +1,0 @@
-"""Linear algebra, as `numpy.linalg`."""
