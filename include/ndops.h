@@ -1246,6 +1246,18 @@ void ndops_plan_delete(struct NdopsPlan *plan);
 struct NdopsArray *ndops_array_zeros(int dtype, int rank, const int64_t *dims, char order);
 
 /**
+ * As ndops_array_zeros(), with unspecified contents. A large array is much quicker to make this way.
+ */
+struct NdopsArray *ndops_array_empty(int dtype, int rank, const int64_t *dims, char order);
+
+/**
+ * Sets how many bytes of freed arrays are kept for reuse, at first 256 MiB, and returns any excess to the system,
+ * oldest first. Only arrays of 64 KiB or more from ndops_array_empty() and ndops_run() are kept. A negative limit is
+ * an error.
+ */
+void ndops_set_pool_limit(int64_t bytes);
+
+/**
  * A new array over the caller's memory, without a copy; null on error. Free it with ndops_array_delete().
  *
  * `data` is the first element. `strides` count elements; null means gapless in c order. No op writes to an

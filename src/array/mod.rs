@@ -10,6 +10,7 @@ mod memory;
 pub mod overlap;
 mod owned;
 mod primitive;
+pub mod recycling;
 mod scalar;
 mod scratch;
 pub mod shape_info;

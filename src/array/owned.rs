@@ -11,9 +11,19 @@ pub struct Array {
 
 impl Array {
     pub fn zeros(dtype: DType, dims: &[usize], order: Order) -> Result<Self> {
+        Self::new(dtype, dims, order, Block::zeroed)
+    }
+
+    /// An array with arbitrary contents, for one who will write it all.
+    pub fn recycled(dtype: DType, dims: &[usize], order: Order) -> Result<Self> {
+        Self::new(dtype, dims, order, Block::recycled)
+    }
+
+    #[inline]
+    fn new(dtype: DType, dims: &[usize], order: Order, allocate: fn(usize) -> Result<Block>) -> Result<Self> {
         ensure!(!dtype.is_string(), "an array of {dtype} cannot be computed on");
         let layout = Layout::dense(dims, order)?;
-        Ok(Self { block: Block::zeroed(layout.len() * dtype.size())?, ty: ArrayType { dtype, layout } })
+        Ok(Self { block: allocate(layout.len() * dtype.size())?, ty: ArrayType { dtype, layout } })
     }
 
     pub fn view(&self) -> View<'_> {

@@ -91,7 +91,12 @@ pub fn assemble(
     order: Order,
 ) -> Vec<i64> {
     let order = if order == Order::C { b'c' } else { b'f' };
-    [dims.len() as i64].into_iter().chain(dims).chain(strides).chain([flags, element_stride, order.into()]).collect()
+    let mut words = Vec::with_capacity(2 * dims.len() + 4);
+    words.push(dims.len() as i64);
+    words.extend(dims);
+    words.extend(strides);
+    words.extend([flags, element_stride, order.into()]);
+    words
 }
 
 /// A copy that lasts as long as the process, as ND4J requires. Equal words share one copy.

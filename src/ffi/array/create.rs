@@ -1,7 +1,7 @@
 //! Making arrays and views.
 
 use super::{NdopsArray, array_type};
-use crate::array::{Array, DType, DTypes, Dims, Order, shape_info};
+use crate::array::{Array, DType, DTypes, Dims, Order, recycling, shape_info};
 use crate::engine;
 use crate::error::Result;
 use crate::ffi::data_buffer::OpaqueDataBuffer;
@@ -32,6 +32,33 @@ pub unsafe extern "C" fn ndops_array_zeros(
         // SAFETY: the exports' contract.
         let ty = unsafe { array_type(DType::from_code(dtype.into())?, rank, dims, ptr::null(), decode_order(order)?) }?;
         NdopsArray::owning(Array::zeros(ty.dtype, ty.dims(), ty.order())?)
+    })
+}
+
+/// As ndops_array_zeros(), with unspecified contents. A large array is much quicker to make this way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndops_array_empty(
+    dtype: c_int,
+    rank: c_int,
+    dims: *const i64,
+    order: c_char,
+) -> *mut NdopsArray {
+    make("ndops_array_empty", || {
+        // SAFETY: the exports' contract.
+        let ty = unsafe { array_type(DType::from_code(dtype.into())?, rank, dims, ptr::null(), decode_order(order)?) }?;
+        NdopsArray::owning(Array::recycled(ty.dtype, ty.dims(), ty.order())?)
+    })
+}
+
+/// Sets how many bytes of freed arrays are kept for reuse, at first 256 MiB, and returns any excess to the system,
+/// oldest first. Only arrays of 64 KiB or more from ndops_array_empty() and ndops_run() are kept. A negative limit is
+/// an error.
+#[unsafe(no_mangle)]
+pub extern "C" fn ndops_set_pool_limit(bytes: i64) {
+    guard("ndops_set_pool_limit", || {
+        ensure!(bytes >= 0, "the limit is {bytes}; it must not be negative");
+        recycling::set_limit(bytes as usize);
+        Ok(())
     })
 }
 

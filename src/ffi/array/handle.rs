@@ -37,7 +37,9 @@ impl NdopsArray {
 
     pub(in crate::ffi) fn owning(array: Array) -> Result<Self> {
         let (block, ty) = array.into_parts();
-        Self::new(Pinned::new(block, 0), &ty, false)
+        shape_info::word_count(ty.rank() as i64)?;
+        let shape_info = shape_info::encode_dense(ty.dtype, ty.dims(), ty.order());
+        Ok(Self { memory: Pinned::new(block, 0), ty, shape_info, is_read_only: false })
     }
 
     /// A type with no memory behind it, which no op will read.

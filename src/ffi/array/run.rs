@@ -58,10 +58,14 @@ struct Draft {
 }
 
 impl Draft {
-    fn new(output: &Output) -> Result<Self> {
+    fn new(output: &Output, zeroed: bool) -> Result<Self> {
         let (dtype, dims) = (output.dtype, output.dims());
         if !dtype.is_string() {
-            return Ok(Self { array: NdopsArray::owning(Array::zeros(dtype, dims, output.order)?)?, buffer: None });
+            let mut array = Array::recycled(dtype, dims, output.order)?;
+            if zeroed {
+                array.bytes_mut().fill(0);
+            }
+            return Ok(Self { array: NdopsArray::owning(array)?, buffer: None });
         }
         let ty = ArrayType { dtype, layout: Layout::dense(dims, output.order)? };
         let offsets = Pinned::new(Block::zeroed((ty.len() + 1) * size_of::<i64>())?, 0);
@@ -93,7 +97,7 @@ fn evaluate(op: &Op, inputs: &[&NdopsArray], arguments: &Arguments, capacity: us
     let mut drafts = Few::new();
     custom::execute_with(op, &views, arguments, |planned, run| {
         ensure!(planned.len() <= capacity, "there are {} results, but room for only {capacity}", planned.len());
-        drafts = each("output", planned, Draft::new)?;
+        drafts = each("output", planned, |output| Draft::new(output, op.reads_outputs()))?;
         let buffers: Few<_> = drafts.iter().map(|draft| draft.buffer.as_ref()).collect();
         run(&each("output", &drafts, |draft| draft.array.view_mut())?, &buffers)
     })?;

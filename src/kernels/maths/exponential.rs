@@ -5,7 +5,7 @@ use super::per_type;
 use crate::array::{DType, Float, Primitive};
 use crate::kernels::{Lane, select};
 use crate::simd::Isa;
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{LN_2, LOG2_E};
 
 /// `ln 2` in two parts. The first is short enough that its product with any exponent is exact.
 pub(super) const fn ln2_parts<F: Float>() -> (f64, f64) {
@@ -27,8 +27,15 @@ impl<F: Float, I: Isa> Lane<F, I> {
     fn exp_factors(self) -> (Self, Self, Self) {
         let clamped = self.at_least(per_type::<F>(-105.0, -746.0)).at_most(per_type::<F>(90.0, 711.0));
         let (r, rounded) = clamped.reduce_by_ln2(2 * F::BIAS);
-        let half = rounded.0.low_bits_as_exponent(1);
-        (r, Self::new(half), Self::new(rounded.0.low_bits_as_exponent(0).sub_bits(half)))
+        let (a, b) = rounded.power_in_halves();
+        (r, a, b)
+    }
+
+    /// Two factors of `2^n`, where the low bits of `self` hold `n` plus twice the bias.
+    #[inline(always)]
+    fn power_in_halves(self) -> (Self, Self) {
+        let half = self.0.low_bits_as_exponent(1);
+        (Self::new(half), Self::new(self.0.low_bits_as_exponent(0).sub_bits(half)))
     }
 
     #[inline(always)]
@@ -54,6 +61,15 @@ impl<F: Float, I: Isa> Lane<F, I> {
     pub fn exp(self) -> Self {
         let (r, a, b) = self.exp_factors();
         r.exp_near_zero() * a * b
+    }
+
+    #[inline(always)]
+    pub fn exp2(self) -> Self {
+        let clamped = self.at_least(per_type::<F>(-151.0, -1076.0)).at_most(per_type::<F>(129.0, 1025.0));
+        let rounder = Self::ROUNDER + f64::from(2 * F::BIAS);
+        let rounded = clamped + rounder;
+        let (a, b) = rounded.power_in_halves();
+        ((clamped - (rounded - rounder)) * LN_2).exp_near_zero() * a * b
     }
 
     /// `e^x` for `x ≤ 0`. The power of two is raised and the polynomial lowered, so one factor reaches the subnormals.
@@ -98,6 +114,17 @@ impl<F: Float, I: Isa> Lane<F, I> {
         // What rounding took from `bottom`, put back to first order; `1 - decay/2` stands for `1/bottom`.
         let lost = decay - (bottom - 1.0);
         (lost * decay.mul_add(0.5, -1.0)).mul_add(quotient, quotient)
+    }
+
+    /// `√(x² + y²)`. Powers of two keep the squares in range.
+    #[inline(always)]
+    pub fn hypot(self, other: Self) -> Self {
+        let (bound, shift) =
+            (per_type::<F>(1e14, 1e140), f64::from_bits((1023 + if F::IS_DOUBLE { 600 } else { 90 }) << 52));
+        let (long, short) = (self.abs().max(other.abs()), self.abs().min(other.abs()));
+        let scale = select::<F, I>(long > bound, 1.0 / shift, select(long < 1.0 / bound, shift, 1.0));
+        let length = (long * scale).mul_add(long * scale, (short * scale).square()).sqrt() / scale;
+        select(self.is_infinite() | other.is_infinite(), f64::INFINITY, length)
     }
 
     /// `ln(1 + e^x)`, arranged so that large `x` cannot overflow.

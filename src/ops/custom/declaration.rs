@@ -65,6 +65,11 @@ impl Op {
     }
 
     #[inline]
+    pub fn reads_outputs(&self) -> bool {
+        self.outputs.iter().any(|operand| operand.role == Role::Accumulates)
+    }
+
+    #[inline]
     pub fn takes_arguments(&self) -> bool {
         !self.arguments.is_empty() || self.listing.least_ints() > 0
     }

@@ -164,7 +164,7 @@ fn run_reshaped(op: &Op, planned: &[Output], call: &Call, run: &Run) -> Result {
 
 #[inline]
 fn run_isolated(op: &Op, call: &Call, run: &Run) -> Result {
-    let zeroes = call.mode.zeroed && op.outputs.iter().any(|operand| operand.role == Role::Accumulates);
+    let zeroes = call.mode.zeroed && op.reads_outputs();
     let at_risk = |input: &View| call.outputs.iter().any(|output| overlap::may_overlap(input, output.as_input()));
     if op.overlap_safe && !zeroes {
         return run(call);

@@ -18,11 +18,15 @@ formulas! {
     AFFINE: reals = |x; slope, intercept| x.mul_add(slope, intercept);
     pub MAXIMUM: numbers = |x, y| x.max(y);
     MINIMUM: numbers = |x, y| x.min(y);
+    LARGER_NUMBER: numbers = |x, y| select((x >= y) | y.is_nan(), x, y);
+    SMALLER_NUMBER: numbers = |x, y| select((x <= y) | y.is_nan(), x, y);
     SMOOTH_LABELS: reals = |x, y| x * (1.0 - y) + 0.5 * y;
 
     pub ABS: numbers = |x| x.abs();
     pub NEGATE: numbers = |x| -x;
     SIGN: numbers = |x| select(x > 0.0, 1.0, select(x < 0.0, -1.0, x.abs()));
+    COPY_SIGN: reals = |x, y| x.copysign(y);
+    HEAVISIDE: reals = |x, y| select(x == 0.0, y, select(x.is_nan(), x, x > 0.0));
     ONE: numbers = |_x| 1.0.into();
     ONE_MINUS: numbers = |x| 1.0 - x;
     TIMES_ONE_MINUS: numbers = |x| x * (1.0 - x);
@@ -32,6 +36,7 @@ formulas! {
 
     FLOOR: numbers = |x| x.floor();
     CEILING: numbers = |x| x.ceil();
+    TRUNCATE: numbers = |x| x.trunc();
     ROUND: numbers = |x| x.round();
     ROUND_TIES_EVEN: reals = |x| x.round_ties_even();
 
@@ -53,8 +58,14 @@ pub const OPS: &[Op] = &[
         .listed(Listing { floats: -2, ..Listing::PLAIN }),
     Unary::Same(SQUARE).op("square", "x * x."),
     Unary::Same(FLOOR).op("Floor", "x, rounded down.").synonyms(&["floor"]),
+    Unary::Same(CEILING).op("ceil", "x, rounded up."),
+    Unary::Same(TRUNCATE).op("trunc", "x, rounded towards 0."),
     Unary::Real(ROUND_TIES_EVEN).op("rint", "The whole number nearest to x; halves go to the even one."),
     Unary::Same(ABS).op("abs", "The magnitude of x."),
+    Unary::Same(NEGATE).op("negative", "-x."),
+    Unary::Same(SIGN).op("sign", "-1, 0 or 1, as x is negative, zero or positive; NaN if x is."),
+    Binary::Real(COPY_SIGN).op("copysign", "The magnitude of x with the sign bit of y."),
+    Binary::Real(HEAVISIDE).op("heaviside", "0 where x is negative, y where it is zero, and 1 where it is positive."),
     Binary::Same(ADD).op("add", "x + y."),
     Binary::Same(SUBTRACT).op("subtract", "x - y.").synonyms(&["Sub", "sub"]),
     Binary::Same(REVERSE_SUBTRACT).op("reversesubtract", "y - x.").synonyms(&["RSub"]),
@@ -62,6 +73,8 @@ pub const OPS: &[Op] = &[
     Binary::Same(SQUARED_DIFFERENCE).op("squaredsubtract", "(x - y) squared.").synonyms(&["squareddifference"]),
     Binary::Same(MAXIMUM).op("maximum", "The larger of x and y; NaN if either is."),
     Binary::Same(MINIMUM).op("minimum", "The smaller of x and y; NaN if either is."),
+    Binary::Same(LARGER_NUMBER).op("fmax", "The larger of x and y; NaN only if both are."),
+    Binary::Same(SMALLER_NUMBER).op("fmin", "The smaller of x and y; NaN only if both are."),
     Binary::Same(BITS_AND).op("boolean_and", "The bitwise and of x and y, truncated to integers."),
     Binary::Same(BITS_OR).op("boolean_or", "The bitwise or of x and y, truncated to integers."),
     Binary::Same(BITS_XOR).op("boolean_xor", "The bitwise exclusive or of x and y, truncated to integers."),

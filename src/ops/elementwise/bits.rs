@@ -5,7 +5,7 @@ use super::broadcast_output;
 use super::comparison::GREATER;
 use super::operands::{sparing_each, values};
 use super::prelude::*;
-use crate::array::{Array, Axes, DType, DTypes, Dims, Order, View};
+use crate::array::{Array, Axes, DType, DTypes, Dims, Integer, Order, View};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
@@ -21,6 +21,13 @@ formulas! {
     ROTATE_RIGHT: bits = |x, count| x.rotate_left(-count);
     COMPLEMENT: bits = |x| x ^ Lane::new(P::HIGHEST);
     DIFFERING_BITS: bits -> f64 = |x, y| f64::from((x ^ y).0.convert::<u64>().count_ones()).into();
+    COUNT_ONES: integers = |x| Lane::new(magnitude(x.0).count_ones().convert());
+}
+
+/// Unlike `abs`, right for the lowest integer too.
+#[inline(always)]
+pub(super) fn magnitude<P: Integer>(x: P) -> u64 {
+    if x < P::ZERO { x.convert::<i64>().unsigned_abs() } else { x.convert() }
 }
 
 const fn integers(name: &'static str) -> Operand {
@@ -33,6 +40,14 @@ pub const OPS: &[Op] = &[
     Bitwise(BITS_AND).op("bitwise_and", "The bits that are set in both x and y."),
     Bitwise(BITS_OR).op("bitwise_or", "The bits that are set in x or y."),
     Bitwise(BITS_XOR).op("bitwise_xor", "The bits that are set in just one of x and y."),
+    Op::new("bitwise_not", "x with all its bits inverted.", &Toggle)
+        .inputs(&[integers("x")])
+        .outputs(&[integers("z").like_first()])
+        .overlap_safe()
+        .listed(Listing::IN_PLACE),
+    Unary::Count(COUNT_ONES)
+        .op("bitwise_count", "How many bits are set in the magnitude of x.")
+        .inputs(&[integers("x")]),
     Bitwise(SHIFT_LEFT).op("shift_bits", "x shifted left by y bits. A negative y, or one past the width, leaves 0."),
     Bitwise(SHIFT_RIGHT).op(
         "rshift_bits",

@@ -30,6 +30,7 @@ formulas! {
     pub IS_NONZERO: numbers -> bool = |x| x != 0.0;
     pub IS_POSITIVE: numbers -> bool = |x| x > 0.0;
     pub IS_NEGATIVE: numbers -> bool = |x| x < 0.0;
+    HAS_SIGN_BIT: reals -> bool = |x| Lane::from(1.0).copysign(x) < 0.0;
     pub IS_NAN: reals -> bool = |x| x.is_nan();
     pub IS_INFINITE: reals -> bool = |x| x.is_infinite();
     pub IS_FINITE: reals -> bool = |x| x.is_finite();
@@ -54,6 +55,13 @@ pub const OPS: &[Op] = &[
     Binary::Test(LESS).op("less", "x < y."),
     Binary::Test(LESS_OR_EQUAL).op("less_equal", "x <= y."),
     Unary::Test(IS_ZERO).op("boolean_not", "Whether x is false or 0."),
+    Binary::Test(AND).op("logical_and", "Whether neither x nor y is false or 0."),
+    Binary::Test(OR).op("logical_or", "Whether x or y is other than false or 0."),
+    Binary::Test(XOR).op("logical_xor", "Whether just one of x and y is false or 0."),
+    Unary::Test(IS_NAN).op("isnan", "Whether x is NaN."),
+    Unary::Test(IS_INFINITE).op("isinf", "Whether x is an infinity."),
+    Unary::Test(IS_FINITE).op("isfinite", "Whether x is neither an infinity nor NaN."),
+    Unary::Test(HAS_SIGN_BIT).op("signbit", "Whether the sign bit of x is set, as it is in -0."),
     OfFirsts(EQUAL).op("eq_scalar", "x == y, for the first element of each.").synonyms(&["Equals"]),
     OfFirsts(NOT_EQUAL)
         .op("neq_scalar", "x != y, for the first element of each.")

@@ -1,5 +1,6 @@
 //! Quotients and remainders. An integer divided by zero gives 0, and so does its remainder.
 
+use super::bits::magnitude;
 use super::prelude::*;
 
 formulas! {
@@ -16,6 +17,22 @@ formulas! {
     TRUNCATED_MOD: numbers, Scalar = |x, y| x.trunc() % y.trunc();
     REVERSE_MOD: numbers, Scalar = |x, y| y.trunc() % x.trunc();
     REMAINDER: numbers, Scalar = |x, y| x.nearest_remainder(y);
+
+    GCD: integers, Scalar = |x, y| Lane::new(common_divisor(magnitude(x.0), magnitude(y.0)).convert());
+    LCM: integers, Scalar = |x, y| Lane::new(common_multiple(magnitude(x.0), magnitude(y.0)).convert());
+}
+
+#[inline(never)]
+fn common_divisor(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
+#[inline(never)]
+fn common_multiple(a: u64, b: u64) -> u64 {
+    a.checked_div(common_divisor(a, b)).map_or(0, |factor| factor.wrapping_mul(b))
 }
 
 pub const OPS: &[Op] = &[
@@ -25,9 +42,13 @@ pub const OPS: &[Op] = &[
     Binary::Same(SAFE_DIVIDE).op("divide_no_nan", "x / y, or 0 where y is 0."),
     Binary::Same(FLOOR_DIVIDE).op("floordiv", "x / y, rounded down."),
     Binary::Same(TRUNCATED_DIVIDE).op("truncatediv", "x / y, with the operands and the quotient truncated."),
+    Unary::Same(RECIPROCAL).op("reciprocal", "1 / x; integers truncate."),
+    Binary::Same(FMOD).op("fmod", "The remainder of x / y with the sign of x."),
     Binary::Same(MOD).op("mod", "x - floor(x / y) * y for floats; the remainder with the sign of x for integers."),
     Binary::Same(FLOOR_MOD).op("floormod", "The remainder of x / y with the sign of y."),
     Binary::Same(REVERSE_MOD).op("reversemod", "The remainder of y / x with the sign of y, the operands truncated."),
+    Binary::Same(GCD).op("gcd", "The greatest common divisor of the magnitudes of x and y, truncated to integers."),
+    Binary::Same(LCM).op("lcm", "The least common multiple of the magnitudes of x and y, truncated to integers."),
 ];
 
 pub const LEGACY: &[Row] = &[

@@ -13,6 +13,7 @@ pub mod exponential;
 pub mod gradient;
 mod merge;
 pub mod operands;
+mod representation;
 pub mod selection;
 pub mod special;
 pub mod trigonometry;
@@ -35,6 +36,7 @@ pub const OPS: &[&[Op]] = &[
     exponential::OPS,
     gradient::OPS,
     merge::OPS,
+    representation::OPS,
     selection::OPS,
     special::OPS,
     trigonometry::OPS,
@@ -66,6 +68,8 @@ pub(super) enum Unary {
     /// Integers compute as floats.
     Real(Formula),
     Test(Formula),
+    /// The result is a byte.
+    Count(Formula),
 }
 
 impl Unary {
@@ -74,6 +78,7 @@ impl Unary {
             Self::Same(_) => const { &[Operand::new("z", DTypes::VALUES)] },
             Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
             Self::Test(_) => const { &[Operand::new("z", DTypes::BOOL)] },
+            Self::Count(_) => const { &[Operand::new("z", DTypes::of(&[DType::U8]))] },
         };
         let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
         op.outputs(outputs).overlap_safe().listed(Listing::IN_PLACE)
@@ -89,6 +94,7 @@ impl Operator for Unary {
             Self::Same(formula) => (formula, x.dtype),
             Self::Real(formula) => (formula, x.dtype.or_float()),
             Self::Test(formula) => (formula, DType::Bool),
+            Self::Count(formula) => (formula, DType::U8),
         };
         outputs.push(Output::like(x, result));
         Ok((formula.kernel)(x.dtype))
@@ -99,7 +105,7 @@ impl Operator for Unary {
     }
 
     fn map_flat(&self, inputs: &[Flat], z: FlatMut) -> Option<Result> {
-        let (Self::Same(formula) | Self::Real(formula) | Self::Test(formula)) = self;
+        let (Self::Same(formula) | Self::Real(formula) | Self::Test(formula) | Self::Count(formula)) = self;
         engine::map_flat(&(formula.kernel)(inputs[0].dtype()), &Params::NONE, &[inputs[0]], z)
     }
 }

@@ -70,6 +70,8 @@ fn log_zeta(power: f64, q: f64) -> f64 {
 }
 
 pub const OPS: &[Op] = &[
+    Unary::Real(ERF).op("erf", "The error function."),
+    Unary::Real(ERFC).op("erfc", "1 - erf(x), accurate for large x."),
     Binary::Real(LOWER_GAMMA).op("igamma", "The regularised lower incomplete gamma function P(x, y)."),
     Binary::Real(UPPER_GAMMA).op("igammac", "The regularised upper incomplete gamma function Q(x, y)."),
     Unary::Real(LOG_GAMMA).op("lgamma", "The logarithm of the magnitude of the gamma function."),

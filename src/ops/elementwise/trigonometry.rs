@@ -25,7 +25,16 @@ formulas! {
 pub const OPS: &[Op] = &[
     Unary::Real(SIN).op("sin", "The sine of an angle in radians."),
     Unary::Real(COS).op("cos", "The cosine of an angle in radians."),
+    Unary::Real(TAN).op("tan", "The tangent of an angle in radians."),
+    Unary::Real(ASIN).op("asin", "The angle from -pi/2 to pi/2 whose sine is x."),
+    Unary::Real(ACOS).op("acos", "The angle from 0 to pi whose cosine is x."),
+    Unary::Real(ATAN).op("atan", "The angle from -pi/2 to pi/2 whose tangent is x."),
     Binary::Real(REVERSE_ANGLE).op("tf_atan2", "The angle of the point whose ordinate is x and abscissa y."),
+    Unary::Real(SINH).op("sinh", "The hyperbolic sine."),
+    Unary::Real(COSH).op("cosh", "The hyperbolic cosine."),
+    Unary::Real(ASINH).op("asinh", "The inverse hyperbolic sine."),
+    Unary::Real(ACOSH).op("acosh", "The inverse hyperbolic cosine."),
+    Unary::Real(ATANH).op("atanh", "The inverse hyperbolic tangent."),
 ];
 
 pub const LEGACY: &[Row] = &[

@@ -3,8 +3,10 @@
 pub mod in_place;
 mod is_max;
 mod monotony;
+mod search;
 mod select;
 mod sort;
 mod suppression;
 
-pub const OPS: &[&[super::custom::Op]] = &[is_max::OPS, monotony::OPS, select::OPS, sort::OPS, suppression::OPS];
+pub const OPS: &[&[super::custom::Op]] =
+    &[is_max::OPS, monotony::OPS, search::OPS, select::OPS, sort::OPS, suppression::OPS];

@@ -25,7 +25,7 @@ formulas! {
 }
 
 const SUM: Reducer = Reducer::real(fold::sum);
-const COUNT: Reducer = Reducer::tally(fold::sum);
+const COUNT: Reducer = Reducer::count(fold::sum);
 const RATIO: Reducer = SUM.if_empty(Empty::Value(f64::NAN));
 
 pub const LEGACY: &[Row] = &[

@@ -15,7 +15,7 @@ pub mod truth;
 pub(super) use reducer::Reducer;
 
 pub const OPS: &[&[super::custom::Op]] =
-    &[by_mode::OPS, gradient::OPS, moments::OPS, norm::OPS, position::OPS, statistics::OPS, totals::OPS];
+    &[by_mode::OPS, gradient::OPS, moments::OPS, norm::OPS, position::OPS, statistics::OPS, totals::OPS, truth::OPS];
 pub const LEGACY: &[&[super::legacy::Row]] =
     &[distance::LEGACY, position::LEGACY, statistics::LEGACY, totals::LEGACY, truth::LEGACY];
 

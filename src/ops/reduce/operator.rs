@@ -19,7 +19,9 @@ impl Reducer {
         let op = Op::new(name, doc, self).inputs(INPUTS).arguments(&[AXES, KEEP_DIMS]).overlap_safe();
         let listed = op.listed(Listing { inputs: Some(-1), ..Listing::PLAIN });
         match self.kind {
-            Kind::Same | Kind::Tally => listed.outputs(const { &[Operand::new("z", DTypes::VALUES)] }),
+            Kind::Truth => listed.outputs(const { &[Operand::new("z", DTypes::BOOL)] }),
+            Kind::Count => listed.outputs(const { &[Operand::new("z", DTypes::INDICES)] }),
+            Kind::Same => listed.outputs(const { &[Operand::new("z", DTypes::VALUES)] }),
             Kind::Real => listed.outputs(const { &[Operand::new("z", DTypes::FLOATS)] }),
             Kind::Position => op
                 .outputs(const { &[Operand::new("z", DTypes::INTEGERS)] })
@@ -58,7 +60,9 @@ impl Operator for Reducer {
         let axes = axes_of(request, &AXES)?;
         let dims = reduced_dims(x.dims(), axes, request.flag(&KEEP_DIMS)?);
         outputs.push(match self.kind {
-            Kind::Same | Kind::Tally => Output::new(x.dtype, dims, x.order()),
+            Kind::Truth => Output::new(DType::Bool, dims, x.order()),
+            Kind::Count => Output::new(DType::I64, dims, x.order()),
+            Kind::Same => Output::new(x.dtype, dims, x.order()),
             Kind::Real => Output::new(x.dtype.or_float(), dims, x.order()),
             Kind::Position => {
                 ensure!(

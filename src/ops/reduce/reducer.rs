@@ -12,8 +12,9 @@ pub(super) enum Kind {
     /// Of the input's dtype, or accumulated in a wider output's.
     Same,
     Real,
-    /// A truth value or a count, for which the input is tested in its own dtype.
-    Tally,
+    /// For these two, the input is tested in its own dtype.
+    Truth,
+    Count,
     Position,
 }
 
@@ -46,8 +47,12 @@ impl Reducer {
         Self { kind: Kind::Real, ..Self::same(fold) }
     }
 
-    pub(super) const fn tally(fold: fn(DType) -> Fold) -> Self {
-        Self { kind: Kind::Tally, ..Self::same(fold) }
+    pub(super) const fn truth(fold: fn(DType) -> Fold) -> Self {
+        Self { kind: Kind::Truth, ..Self::same(fold) }
+    }
+
+    pub(super) const fn count(fold: fn(DType) -> Fold) -> Self {
+        Self { kind: Kind::Count, ..Self::same(fold) }
     }
 
     pub(super) const fn position(fold: fn(DType) -> Fold) -> Self {

@@ -1,14 +1,21 @@
 //! Whether any or all elements pass a test, and how many do.
 
 use super::prelude::*;
+use crate::ops::custom::Op;
 use crate::ops::elementwise::comparison::{
     IS_FINITE, IS_INFINITE, IS_NAN, IS_NEGATIVE, IS_NONZERO, IS_NOT_FINITE, IS_POSITIVE, IS_ZERO, MEETS_CONSTANT,
 };
 
-pub const ANY: Reducer = Reducer::tally(fold::max);
-const ALL: Reducer = Reducer::tally(fold::min).if_empty(Empty::Value(1.0));
+pub const ANY: Reducer = Reducer::truth(fold::max);
+const ALL: Reducer = Reducer::truth(fold::min).if_empty(Empty::Value(1.0));
 pub const NONE: Reducer = ANY.then(IS_ZERO).if_empty(Empty::Value(1.0));
-pub const COUNT: Reducer = Reducer::tally(fold::sum);
+pub const COUNT: Reducer = Reducer::count(fold::sum);
+
+pub const OPS: &[Op] = &[
+    ANY.of(IS_NONZERO).op("reduce_any", "Whether any element along the axes is other than false or 0."),
+    ALL.of(IS_NONZERO).op("reduce_all", "Whether no element along the axes is false or 0."),
+    COUNT.of(IS_NONZERO).op("count_nonzero", "How many elements along the axes are other than false or 0."),
+];
 
 pub const LEGACY: &[Row] = &[
     Row::reduce("Any", &ANY.of(IS_NONZERO), &[(ReduceBool, 0)]),

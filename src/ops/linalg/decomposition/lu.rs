@@ -21,8 +21,11 @@ pub const OPS: &[Op] = &[
         .arguments(&[INDEX_DTYPE]),
     PerMatrix::unary(Order::C, |_, a| determinant(a, |(fraction, exponent)| libm::ldexp(fraction, exponent)))
         .op("matrix_determinant", "The determinant of each matrix."),
-    PerMatrix::unary(Order::C, |_, a| determinant(a, |(fraction, exponent)| fraction.abs().ln() + f64::from(exponent) * std::f64::consts::LN_2))
+    PerMatrix::unary(Order::C, |_, a| determinant(a, log_magnitude))
         .op("log_matrix_determinant", "The logarithm of the magnitude of each determinant."),
+    PerMatrix::unary(Order::C, signed_logarithm)
+        .op("slogdet", "The sign of each determinant, and the logarithm of its magnitude: 0 and -infinity if it is 0.")
+        .outputs(&[floats("sign"), floats("logarithm")]),
     PerMatrix::unary(Order::C, invert).op("matrix_inverse", "The inverse of each matrix. A singular one is refused.").listed(Listing::IN_PLACE),
     PerMatrix::binary(Order::C, solve)
         .op("solve", "The x for which a @ x = b, with a transposed if adjoint. A singular a is refused.")
@@ -48,6 +51,22 @@ fn determinant(a: &mut Matrices, finish: fn((f64, i32)) -> f64) -> Result<Routin
     a.give(&[])?;
     Ok(Box::new(move |operands, results| {
         results[0][(0, 0)] = finish(Lu::of(operands[0].rb())?.determinant());
+        Ok(())
+    }))
+}
+
+fn log_magnitude((fraction, exponent): (f64, i32)) -> f64 {
+    fraction.abs().ln() + f64::from(exponent) * std::f64::consts::LN_2
+}
+
+fn signed_logarithm(_: &Request, a: &mut Matrices) -> Result<Routine> {
+    a.square()?;
+    a.give(&[])?;
+    a.give(&[])?;
+    Ok(Box::new(|operands, results| {
+        let determinant @ (fraction, _) = Lu::of(operands[0].rb())?.determinant();
+        results[0][(0, 0)] = if fraction == 0.0 { 0.0 } else { fraction.signum() };
+        results[1][(0, 0)] = log_magnitude(determinant);
         Ok(())
     }))
 }
