@@ -13,6 +13,7 @@ mod lane;
 pub mod map;
 mod maths;
 pub mod moves;
+pub mod philox;
 pub mod random;
 pub mod scan;
 pub mod scatter;

@@ -2,13 +2,14 @@
 
 mod distributions;
 mod dropout;
+mod keyed;
 mod picking;
 mod seed;
 
 use crate::kernels::random::Generator;
 use crate::ops::shape::prelude::*;
 
-pub const OPS: &[&[Op]] = &[distributions::OPS, dropout::OPS, picking::OPS, seed::OPS];
+pub const OPS: &[&[Op]] = &[distributions::OPS, dropout::OPS, keyed::OPS, picking::OPS, seed::OPS];
 
 const SEED: Argument = Argument::int("seed", &[Source::Int(0)]).or(0.0);
 
