@@ -1,9 +1,8 @@
 //! Gaussian elimination without blocking: quick on small matrices, and untroubled by a pivot of zero.
 
-use super::end_of_chunk;
 use crate::array::try_vec;
 use crate::error::Result;
-use crate::simd::{self, Isa, Routine};
+use crate::simd::{self, Isa, Routine, Vector};
 
 const WIDTH: usize = 8;
 
@@ -80,25 +79,44 @@ impl Routine<Self> for Factor {
             }
             let (done, rest) = chunks.split_at_mut((step + 1) * stride);
             let pivots = &done[step * stride + first..];
-            let (head, pivot) = (pivots[0], pivots[0][lane]);
-            let [before, after] = [masks(|own| own < lane), masks(|own| own > lane)];
-            for below in 0..rows - step - 1 {
-                let row = &mut rest[below * stride + first..][..pivots.len()];
-                let (held, factor) = (row[0], row[0][lane] / pivot);
-                let mut merged = less(held, factor, head);
-                for own in 0..WIDTH {
-                    let at_pivot = factor.to_bits() & !(before[own] | after[own]);
-                    merged[own] = f64::from_bits(
-                        held[own].to_bits() & before[own] | at_pivot | merged[own].to_bits() & after[own],
-                    );
-                }
-                row[0] = merged;
-                for chunk in 1..pivots.len() {
-                    row[chunk] = less(row[chunk], factor, pivots[chunk]);
-                    end_of_chunk();
-                }
+            let starts = (0..rows - step - 1).map(|below| below * stride + first);
+            // With the length known, the pivots stay in registers.
+            match *pivots {
+                _ if largest >= f64::INFINITY.to_bits() => eliminate_singly(rest, starts, pivots, lane),
+                [head] => eliminate::<I>(rest, starts, &[head], lane),
+                [head, tail] => eliminate::<I>(rest, starts, &[head, tail], lane),
+                _ => eliminate::<I>(rest, starts, pivots, lane),
             }
         }
+    }
+}
+
+/// Takes a multiple of `pivots` from the row at each of `starts`, and leaves its factor at `lane`. That column must be
+/// finite, because lanes are spared by multiplying with zero.
+#[inline(always)]
+fn eliminate<I: Isa>(chunks: &mut [Chunk], starts: impl Iterator<Item = usize>, pivots: &[Chunk], lane: usize) {
+    let (pivot, mut kept, mut head) = (pivots[0][lane], [1.0; WIDTH], pivots[0]);
+    for own in 0..WIDTH {
+        kept[own] = if own == lane { 0.0 } else { 1.0 };
+        head[own] = if own > lane { head[own] } else { kept[own] - 1.0 };
+    }
+    for start in starts {
+        let row = &mut chunks[start..][..pivots.len()];
+        let factor = row[0][lane] / pivot;
+        row[0] = less::<I>(combine::<I>(row[0], kept, Vector::mul), factor, head);
+        for chunk in 1..pivots.len() {
+            row[chunk] = less::<I>(row[chunk], factor, pivots[chunk]);
+        }
+    }
+}
+
+#[cold]
+fn eliminate_singly(chunks: &mut [Chunk], starts: impl Iterator<Item = usize>, pivots: &[Chunk], lane: usize) {
+    let pivots = &pivots.as_flattened()[lane..];
+    for start in starts {
+        let row = &mut chunks[start..].as_flattened_mut()[lane..][..pivots.len()];
+        row[0] /= pivots[0];
+        (1..pivots.len()).for_each(|col| row[col] -= row[0] * pivots[col]);
     }
 }
 
@@ -119,18 +137,16 @@ impl Routine<Self> for Substitute {
                 let known = chunks[step * stride + chunk];
                 for row in step + 1..len {
                     chunks[row * stride + chunk] =
-                        less(chunks[row * stride + chunk], items[row * factor_stride + step], known);
+                        less::<I>(chunks[row * stride + chunk], items[row * factor_stride + step], known);
                 }
             }
             for step in (0..len).rev() {
-                let (mut known, pivot) = (chunks[step * stride + chunk], items[step * factor_stride + step]);
-                for own in &mut known {
-                    *own /= pivot;
-                }
+                let pivot = items[step * factor_stride + step];
+                let known = combine::<I>(chunks[step * stride + chunk], [pivot; WIDTH], Vector::div);
                 chunks[step * stride + chunk] = known;
                 for row in (0..step).rev() {
                     chunks[row * stride + chunk] =
-                        less(chunks[row * stride + chunk], items[row * factor_stride + step], known);
+                        less::<I>(chunks[row * stride + chunk], items[row * factor_stride + step], known);
                 }
             }
         }
@@ -139,18 +155,17 @@ impl Routine<Self> for Substitute {
 
 /// `held - factor * other`.
 #[inline(always)]
-fn less(mut held: Chunk, factor: f64, other: Chunk) -> Chunk {
-    for lane in 0..WIDTH {
-        held[lane] -= factor * other[lane];
-    }
-    held
+fn less<I: Isa>(held: Chunk, factor: f64, other: Chunk) -> Chunk {
+    combine::<I>(held, combine::<I>([-factor; WIDTH], other, Vector::mul), Vector::add)
 }
 
+/// Left to itself, the compiler takes a chunk apart around the lane that was read alone.
 #[inline(always)]
-fn masks(is_set: impl Fn(usize) -> bool) -> [u64; WIDTH] {
-    let mut masks = [0; WIDTH];
-    for (lane, mask) in masks.iter_mut().enumerate() {
-        *mask = u64::from(is_set(lane)).wrapping_neg();
+fn combine<I: Isa>(mut a: Chunk, b: Chunk, operation: fn(I::F64, I::F64) -> I::F64) -> Chunk {
+    for part in 0..WIDTH / I::F64::LANES {
+        let (a, b) = (&mut a[part * I::F64::LANES..], &b[part * I::F64::LANES..]);
+        // SAFETY: a chunk is a whole number of registers.
+        unsafe { operation(Vector::load(a.as_ptr()), Vector::load(b.as_ptr())).store(a.as_mut_ptr()) };
     }
-    masks
+    a
 }
