@@ -24,6 +24,7 @@ pub struct Formula {
 /// |---|---|
 /// | `numbers` | the operands' own type; `f32` for half types, `u8` for bool |
 /// | `commonest` | the same, with the conversion of half types fused into the loop |
+/// | `truths` | as `numbers`, with the conversion of bools fused into the loop |
 /// | `integers` | the operands' own type, or `i64` for floats |
 /// | `bits` | the unsigned type of the operands' size, as which the caller should view them |
 /// | `reals` | `f32` for it and the half types, otherwise `f64` |
@@ -100,6 +101,7 @@ macro_rules! formulas {
 
     (@bound numbers, $Bound:ident) => { use Primitive as $Bound; };
     (@bound commonest, $Bound:ident) => { use Primitive as $Bound; };
+    (@bound truths, $Bound:ident) => { use Primitive as $Bound; };
     (@bound integers, $Bound:ident) => { use Integer as $Bound; };
     (@bound bits, $Bound:ident) => { use Integer as $Bound; };
     (@bound longs, $Bound:ident) => { use Integer as $Bound; };
@@ -113,6 +115,10 @@ macro_rules! formulas {
     (@compile commonest, $dtype:ident, $S:ident => $kernel:expr) => {
         with_types!($dtype, $S => $kernel; F16: f16, BF16: bf16, F32: f32, F64: f64,
             I8: i8, I16: i16, I32: i32, I64: i64, Bool | U8: u8, U16: u16, U32: u32, U64: u64)
+    };
+    (@compile truths, $dtype:ident, $S:ident => $kernel:expr) => {
+        with_types!($dtype, $S => $kernel; Bool: Bool, F16 | BF16 | F32: f32, F64: f64,
+            I8: i8, I16: i16, I32: i32, I64: i64, U8: u8, U16: u16, U32: u32, U64: u64)
     };
     (@compile bits, $dtype:ident, $S:ident => $kernel:expr) => {
         with_types!($dtype, $S => $kernel;

@@ -21,6 +21,7 @@ formulas! {
     ROTATE_RIGHT: bits = |x, count| x.rotate_left(-count);
     COMPLEMENT: bits = |x| x ^ Lane::new(P::HIGHEST);
     DIFFERING_BITS: bits -> f64 = |x, y| f64::from((x ^ y).0.convert::<u64>().count_ones()).into();
+    INVERT: integers = |x| -x - 1.0;
     COUNT_ONES: integers = |x| Lane::new(magnitude(x.0).count_ones().convert());
 }
 
@@ -40,11 +41,10 @@ pub const OPS: &[Op] = &[
     Bitwise(BITS_AND).op("bitwise_and", "The bits that are set in both x and y."),
     Bitwise(BITS_OR).op("bitwise_or", "The bits that are set in x or y."),
     Bitwise(BITS_XOR).op("bitwise_xor", "The bits that are set in just one of x and y."),
-    Op::new("bitwise_not", "x with all its bits inverted.", &Toggle)
+    Unary::Same(INVERT)
+        .op("bitwise_not", "x with all its bits inverted.")
         .inputs(&[integers("x")])
-        .outputs(&[integers("z").like_first()])
-        .overlap_safe()
-        .listed(Listing::IN_PLACE),
+        .outputs(&[integers("z").like_first()]),
     Unary::Count(COUNT_ONES)
         .op("bitwise_count", "How many bits are set in the magnitude of x.")
         .inputs(&[integers("x")]),

@@ -19,15 +19,15 @@ formulas! {
     pub LESS_OR_EQUAL: numbers -> bool = |x, y| x <= y;
     NEARLY_EQUAL: numbers -> bool = |x, y| if P::IS_FLOAT { x.distance(y) <= 1e-12 } else { x == y };
 
-    AND: numbers -> bool = |x, y; falsehood| (x != falsehood) & (y != falsehood);
-    OR: numbers -> bool = |x, y; falsehood| (x != falsehood) | (y != falsehood);
-    XOR: numbers -> bool = |x, y; falsehood| (x != falsehood) != (y != falsehood);
+    AND: truths -> bool = |x, y; falsehood| (x != falsehood) & (y != falsehood);
+    OR: truths -> bool = |x, y; falsehood| (x != falsehood) | (y != falsehood);
+    XOR: truths -> bool = |x, y; falsehood| (x != falsehood) != (y != falsehood);
 
     pub MEETS_CONSTANT: numbers -> bool = |x; target, tolerance, mode| x.meets(target, tolerance, mode);
     MEETS: numbers -> bool = |x, y; tolerance, mode| x.meets(y, tolerance, mode);
 
-    pub IS_ZERO: numbers -> bool = |x| x == 0.0;
-    pub IS_NONZERO: numbers -> bool = |x| x != 0.0;
+    pub IS_ZERO: truths -> bool = |x| x == 0.0;
+    pub IS_NONZERO: truths -> bool = |x| x != 0.0;
     pub IS_POSITIVE: numbers -> bool = |x| x > 0.0;
     pub IS_NEGATIVE: numbers -> bool = |x| x < 0.0;
     HAS_SIGN_BIT: reals -> bool = |x| Lane::from(1.0).copysign(x) < 0.0;

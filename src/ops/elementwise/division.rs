@@ -8,6 +8,12 @@ formulas! {
     REVERSE_DIVIDE: numbers, Polynomial = |x, y| y / x;
     SAFE_DIVIDE: numbers, Polynomial = |x, y| select(y == 0.0, 0.0, x / y);
     FLOOR_DIVIDE: numbers, Polynomial = |x, y| x.floor_div(y);
+    /// The quotient that goes with `FLOOR_MOD`, which rounding `x / y` can miss by one.
+    EXACT_FLOOR_DIVIDE: reals, Scalar = |x, y| {
+        let rest = x % y;
+        let whole = ((x - rest) / y - select(x.floor_mod(y) == rest, 0.0, 1.0)).round_ties_even();
+        select(y == 0.0, x / y, select(whole == 0.0, x / y * 0.0, whole))
+    };
     TRUNCATED_DIVIDE: numbers, Polynomial = |x, y| (x.trunc() / y.trunc()).trunc();
     RECIPROCAL: numbers, Polynomial = |x| 1.0 / x;
 
@@ -41,6 +47,7 @@ pub const OPS: &[Op] = &[
     Binary::Same(REVERSE_DIVIDE).op("reversedivide", "y / x; integers truncate.").synonyms(&["RDiv"]),
     Binary::Same(SAFE_DIVIDE).op("divide_no_nan", "x / y, or 0 where y is 0."),
     Binary::Same(FLOOR_DIVIDE).op("floordiv", "x / y, rounded down."),
+    Binary::Real(EXACT_FLOOR_DIVIDE).op("floor_divide", "x // y of floats, as in NumPy: the quotient for floormod."),
     Binary::Same(TRUNCATED_DIVIDE).op("truncatediv", "x / y, with the operands and the quotient truncated."),
     Unary::Same(RECIPROCAL).op("reciprocal", "1 / x; integers truncate."),
     Binary::Same(FMOD).op("fmod", "The remainder of x / y with the sign of x."),
