@@ -18,7 +18,13 @@ from .window_differences import WINDOW_DIFFERENCES
 # Custom ops that libnd4j lacks.
 EXTRA_OPS = frozenset(
     {"sort", "argsort", "reduce_axis", "reduce_axis_bp", "reduce_to_shape", "reduce_to_shape_bp"}
-    | {"abs", "exp", "log", "sqrt", "sin", "cos", "eigh"}
+    | {"abs", "exp", "log", "sqrt", "sin", "cos", "eigh", "slogdet", "searchsorted"}
+    | {"negative", "sign", "ceil", "trunc", "reciprocal", "fmod", "copysign", "signbit", "heaviside", "fmax", "fmin"}
+    | {"floor_divide", "hypot", "cbrt", "exp2", "expm1", "log2", "log10", "logaddexp", "logaddexp2", "erf", "erfc"}
+    | {"tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"}
+    | {"ldexp", "frexp", "modf", "nextafter", "spacing", "isnan", "isinf", "isfinite"}
+    | {"logical_and", "logical_or", "logical_xor", "bitwise_not", "bitwise_count", "gcd", "lcm"}
+    | {"reduce_any", "reduce_all", "count_nonzero", "draw_uniform", "draw_normal", "draw_integers"}
 )
 
 _DROP_NAN = """MaxPairwise MinPairwise AMaxPairwise AMinPairwise Max Min AMax AMin NormMax RELU6 RectifiedTanh

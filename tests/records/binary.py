@@ -10,6 +10,7 @@ from .conditions import distance, each_mode, holds
 from .dtypes import FLOATS, INT64, NUMBERS, convert
 from .elementwise import Binary
 from .model import numbered
+from .unary import one
 from .values import POSITIVE, Domain
 
 _ = None
@@ -80,6 +81,13 @@ def bitwise(name, number, formula, custom=""):
     return row(name, [number] * 3, through_int64, custom, on_integers=formula)
 
 
+def of_integers(name, function, custom):
+    def through_int64(x, y):
+        return convert(each(function)(convert(x, INT64), convert(y, INT64)), INT64).astype(x.dtype)
+
+    return row(name, (_, _, _), through_int64, custom, on_integers=each(function))
+
+
 def relative_error(x, y):
     return np.where((x == 0) & (y == 0), 0, abs(x - y) / (abs(x) + abs(y)))
 
@@ -118,7 +126,7 @@ RECORDS = [
         on_integers=quotient, signed_zeros=False),
     row("FloorMod", (18, 19, 21), np.mod, "floormod", on_integers=floored_rest),
     row("Mod", (22, 23, 15), lambda x, y: x - np.floor(x / y) * y, "mod", on_integers=truncated_rest),
-    row("FMod", (_, 15, 18), np.fmod, on_integers=truncated_rest),
+    row("FMod", (_, 15, 18), np.fmod, "fmod", on_integers=truncated_rest),
     row("Remainder", (_, 14, 17), ieee_remainder, on_integers=nearest_rest),
     row("TruncateMod", (_, 36, 43), whole_fmod, on_integers=truncated_rest, signed_zeros=False),
     row("ReverseMod", (20, 21, 16), swapped(whole_fmod), "reversemod", on_integers=swapped(truncated_rest),
@@ -135,6 +143,8 @@ RECORDS = [
     row("CopyPws", (6, (1, 9), 14), lambda x, y: y, "assign"),
     row("MaxPairwise", (14, 7, 6), np.maximum, "maximum", signed_zeros=False),
     row("MinPairwise", (13, 8, 13), np.minimum, "minimum", signed_zeros=False),
+    row("FMax", (_, _, _), np.fmax, "fmax", signed_zeros=False),
+    row("FMin", (_, _, _), np.fmin, "fmin", signed_zeros=False),
     row("AMaxPairwise", (16, 34, 24), by_magnitude(np.greater)),
     row("AMinPairwise", (15, 35, 25), by_magnitude(np.less)),
     row("ReplaceNans", (_, 37, 37), lambda x, y: np.where(x != x, y, x)),
@@ -147,9 +157,17 @@ RECORDS = [
     bitwise("LogicalXor", 28, lambda x, y: x ^ y, "boolean_xor"),
     bitwise("LogicalNot", 29, lambda x, y: (x == 0) | (y == 0)),
     bitwise("LogicalAnd", 30, lambda x, y: x & y, "boolean_and"),
+    of_integers("Gcd", math.gcd, "gcd"),
+    of_integers("Lcm", math.lcm, "lcm"),
 
     real("Atan2", (26, 16, 26), swapped(np.arctan2)),
     real("TfAtan2", (_, _, _), np.arctan2, "tf_atan2"),
+    real("CopySign", (_, _, _), np.copysign, "copysign", ulps=0),
+    real("Heaviside", (_, _, _), np.heaviside, "heaviside", ulps=0),
+    real("ExactFloorDiv", (_, _, _), np.floor_divide, "floor_divide", ulps=2),
+    real("Hypot", (_, _, _), np.hypot, "hypot", ulps=1),
+    real("LogAddExp", (_, _, _), np.logaddexp, "logaddexp", ulps=2, scale=one),
+    real("LogAddExp2", (_, _, _), np.logaddexp2, "logaddexp2", ulps=2, scale=one),
     gamma("IGamma", (32, 39, 47), special.gammainc, "igamma"),
     gamma("IGammac", (33, 40, 48), special.gammaincc, "igammac"),
     real("LogX", (_, _, 38), lambda x, y: np.log(x) / np.log(y), domain=POSITIVE),
@@ -184,9 +202,9 @@ RECORDS = [
     comparison("GreaterThanOrEqual", 4, lambda x, y: x >= y, "greater_equal"),
     comparison("MatchCondition", 5, lambda x, y, _, eps, mode: holds(x, y, eps, mode), extras=each_mode(9, 1)),
     comparison("NotEqualTo", (6, 10), lambda x, y: x != y, "not_equals"),
-    comparison("And", 7, truth(np.logical_and), extras=[None, (2,)]),
-    comparison("Or", 8, truth(np.logical_or), extras=[None, (2,)]),
-    comparison("Xor", 9, truth(np.logical_xor), extras=[None, (2,)]),
+    comparison("And", 7, truth(np.logical_and), "logical_and", extras=[None, (2,)]),
+    comparison("Or", 8, truth(np.logical_or), "logical_or", extras=[None, (2,)]),
+    comparison("Xor", 9, truth(np.logical_xor), "logical_xor", extras=[None, (2,)]),
     comparison("LessThanOrEqual", 11, lambda x, y: x <= y, "less_equal"),
 ]
 # fmt: on

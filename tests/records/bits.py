@@ -67,6 +67,32 @@ class Toggle(Real):
         yield BadCall("another output dtype", op(self.name), [ones(3, dtype=INT32)], [ones(3, dtype=INT8)], ["int8"])
 
 
+@dataclass(frozen=True)
+class OfEach(Real):
+    """`function` takes one integer. The result has `result`, or else the input's dtype."""
+
+    name: str
+    function: Callable
+    result: np.dtype | None = None
+    dtypes = INTEGERS
+
+    def case(self, x):
+        def reference(x):
+            values = np.asarray(np.frompyfunc(self.function, 1, 1)(x.astype(object)), object)
+            return [exactly(values, self.result or x.dtype)]
+
+        return Case(op(self.name), [x], reference)
+
+    def cases(self, rng, dtype, shape):
+        yield self.case(any_bits(rng, shape, dtype))
+
+    def edge_cases(self, rng, dtype):
+        yield self.case(edges(dtype))
+
+    def bad_calls(self):
+        yield BadCall("floats", op(self.name), [ones(3)], [ones(3, dtype=UINT8)], ["float32"])
+
+
 class Hamming(Real):
     name = "bits_hamming_distance"
     dtypes = INTEGERS
@@ -109,6 +135,8 @@ RECORDS = [
     Bitwise("rshift_bits", lambda x, y, width: x >> (y if 0 <= y < width else width)),
     Bitwise("cyclic_shift_bits", rotated),
     Bitwise("cyclic_rshift_bits", lambda x, y, width: rotated(x, -y, width)),
+    OfEach("bitwise_not", lambda x: ~x),
+    OfEach("bitwise_count", int.bit_count, UINT8),
     Toggle(),
     Hamming(),
     Pack(),

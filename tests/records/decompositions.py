@@ -119,6 +119,8 @@ def variants(name, rng, shape):
             yield one(np.linalg.det, general)
         case "log_matrix_determinant" | "logdet":
             yield one(lambda a: np.linalg.slogdet(a)[1], definite if name == "logdet" else general)
+        case "slogdet":
+            yield {}, [general], lambda a, dtype: [near(each, dtype) for each in np.linalg.slogdet(a)]
         case "matrix_inverse":
             yield one(np.linalg.inv, general)
         case "cholesky":
@@ -197,6 +199,6 @@ def bad_calls(name):
 
 
 NAMES = """lu matrix_determinant log_matrix_determinant logdet matrix_inverse cholesky sqrtm solve triangular_solve
-    lstsq solve_ls qr svd eig eigh"""
+    lstsq solve_ls qr svd eig eigh slogdet"""
 
 RECORDS = [Member(name, calls, bad_calls, FLOATS, tall_calls, hard=hard_calls) for name in NAMES.split()]

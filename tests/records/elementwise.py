@@ -87,7 +87,11 @@ def extra_array(extra, dtype):
     return np.array(extra or ()).astype(dtype)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Unary(Elementwise):
+    # The legacy family whose dtypes it has, whether or not it has a number there.
+    family: str
+
     def cases(self, rng, dtype, shape):
         return self._calls(draw(rng, shape, dtype, self.domain), self.extras[:1])
 
@@ -98,13 +102,14 @@ class Unary(Elementwise):
         return self._calls(edges(dtype, self.largest), self.extras)
 
     def mixed_cases(self, rng):
-        family, _ = self.legacy[0]
+        writable = {"transform_bool": (), "transform_float": FLOATS, "transform_strict": FLOATS}.get(self.family, ALL)
         for dtype, output in MIXED_PAIRS:
-            writable = {"transform_bool": (), "transform_float": FLOATS, "transform_strict": FLOATS}.get(family, ALL)
             if dtype in self.dtypes and output in writable:
                 yield from self._calls(draw(rng, (5, 13), dtype, self.domain), self.extras[:1], output)
 
     def bad_calls(self):
+        if not self.legacy:
+            return
         family, number = self.legacy[0]
         call, x = partial(Legacy, family, number), ones(5)
         z = ones(5, dtype=self._output(family, FLOAT32))
@@ -116,13 +121,13 @@ class Unary(Elementwise):
             yield BadCall("integer input", call(self.extras[0]), [integers], [integers], ["int32"])
 
     def _calls(self, x, extras, output=None):
+        z = output or self._output(self.family, x.dtype)
         for family, number in self.legacy:
-            z = output or self._output(family, x.dtype)
             for extra in extras:
                 yield Case(Legacy(family, number, extra), [x], partial(self._reference, extra, z))
-            for name in self.custom:
-                inferred = z == self._output(family, x.dtype)
-                yield Case(Custom(name), [x], partial(self._reference, None, z), inferred=inferred)
+        for name in self.custom:
+            inferred = z == self._output(self.family, x.dtype)
+            yield Case(Custom(name), [x], partial(self._reference, None, z), inferred=inferred)
 
     def _reference(self, extra, output, x):
         return [self.evaluate([x], extra_array(extra, x.dtype), output)]

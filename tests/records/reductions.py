@@ -117,8 +117,8 @@ RECORDS = [
     row("reduce_same", "AMin", 6, lambda x: abs(x).min(axis=1), ulps=None, empty=zero),
     row("reduce_same", "ReduceSameBenchmarkOp", 7, lambda x: total(benchmark_term(x)), **BENCHMARK),
 
-    row("reduce_bool", "Any", 0, anywhere(lambda x: x != 0)),
-    row("reduce_bool", "All", 1, lambda x: (x != 0).all(axis=1)),
+    row("reduce_bool", "Any", 0, anywhere(lambda x: x != 0), "reduce_any"),
+    row("reduce_bool", "All", 1, lambda x: (x != 0).all(axis=1), "reduce_all"),
     row("reduce_bool", "IsFinite", 2, lambda x: np.isfinite(x).all(axis=1)),
     row("reduce_bool", "IsInfOrNan", 3, anywhere(lambda x: ~np.isfinite(x))),
     row("reduce_bool", "IsNan", 4, anywhere(np.isnan)),
@@ -126,7 +126,7 @@ RECORDS = [
     row("reduce_bool", "IsPositive", 6, anywhere(lambda x: x > 0)),
     row("reduce_bool", "IsNegative", 7, anywhere(lambda x: x < 0)),
 
-    row("reduce_long", "CountNonZero", 0, lambda x: total(x != 0)),
+    row("reduce_long", "CountNonZero", 0, lambda x: total(x != 0), "count_nonzero"),
     row("reduce_long", "CountZero", 1, lambda x: total(x == 0)),
     row("reduce_long", "MatchCondition", 2, lambda x, *e: total(holds(x, *e)), extras=each_mode(2, 1)),
 

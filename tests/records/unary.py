@@ -18,7 +18,8 @@ ABOVE_ONE = Domain(1, 9)
 
 
 def row(family, name, numbers, formula, **options):
-    return Unary(name, numbered([f"transform_{family}"], [numbers]), formula, **options)
+    family = f"transform_{family}"
+    return Unary(name, numbered([family], [numbers]), formula, family=family, **options)
 
 
 def strict(name, number, formula, ulps=4, **options):
@@ -105,22 +106,28 @@ def set_range(x, low, high):
 RECORDS = [
     row("float", "Sqrt", 1, sqrt, real=True, ulps=1, domain=POSITIVE, custom=["sqrt"]),
     row("float", "RSqrt", 3, lambda x: 1 / sqrt(x), real=True, ulps=2, domain=POSITIVE),
+    row("float", "Cbrt", None, np.cbrt, real=True, ulps=1, custom=["cbrt"]),
+    row("float", "Exp2", None, np.exp2, real=True, ulps=2, custom=["exp2"]),
+    row("float", "Log2", None, np.log2, real=True, ulps=2, domain=POSITIVE, custom=["log2"]),
+    row("float", "Log10", None, np.log10, real=True, ulps=2, domain=POSITIVE, custom=["log10"]),
 
     row("same", "Abs", 0, abs, custom=["abs"]),
-    row("same", "Sign", 1, np.sign, signed_zeros=False),
+    row("same", "Sign", 1, np.sign, signed_zeros=False, custom=["sign"]),
     row("same", "Ones", 2, one),
-    row("same", "Neg", 3, lambda x: -x),
+    row("same", "Neg", 3, lambda x: -x, custom=["negative"]),
     row("same", "Round", 4, round_half_away, on_integers=unchanged),
     row("same", "TimesOneMinus", 5, lambda x: x * (1 - x)),
     row("same", "Cube", 6, lambda x: x * x * x),
     row("same", "OneMinus", 7, lambda x: 1 - x),
-    row("same", "Reciprocal", 11, lambda x: 1 / x, on_integers=lambda x: where(abs(x) == 1, x, 0)),
+    row("same", "Reciprocal", 11, lambda x: 1 / x, on_integers=lambda x: where(abs(x) == 1, x, 0),
+        custom=["reciprocal"]),
     row("same", "Square", 12, lambda x: x * x, custom=["square"]),
     row("same", "CompareAndSetTransform", 13, lambda x, c, new, eps, mode: where(holds(x, c, eps, mode), new, x),
         extras=each_mode(2, 9, 1)),
     row("same", "Identity", (15, 21), unchanged),
-    row("same", "Ceiling", 17, np.ceil, on_integers=unchanged),
+    row("same", "Ceiling", 17, np.ceil, on_integers=unchanged, custom=["ceil"]),
     row("same", "Floor", 18, np.floor, on_integers=unchanged, custom=["Floor"]),
+    row("same", "Trunc", None, np.trunc, on_integers=unchanged, custom=["trunc"]),
     row("same", "ClipByValue", 19, lambda x, low, high: where(x > high, high, where(x < low, low, x)),
         extras=[(1, 3.5), (0, 0)]),
 
@@ -151,28 +158,28 @@ RECORDS = [
     strict("Sin", 27, np.sin, 2, custom=["sin"]),
     strict("SoftPlus", 28, softplus),
     strict("Tanh", 29, tanh, 2, custom=["tanh"]),
-    strict("ACos", 30, np.arccos, domain=UNIT),
-    strict("ASin", 31, np.arcsin, domain=UNIT),
-    strict("ATan", 32, np.arctan),
+    strict("ACos", 30, np.arccos, domain=UNIT, custom=["acos"]),
+    strict("ASin", 31, np.arcsin, domain=UNIT, custom=["asin"]),
+    strict("ATan", 32, np.arctan, custom=["atan"]),
     strict("HardTanh", 33, lambda x: np.clip(x, -1, 1), 0),
     strict("SoftSign", 34, lambda x: x / (1 + abs(x)), 2),
     strict("HardSigmoid", 36, lambda x: np.clip(x / 5 + 0.5, 0, 1), 1, scale=one),
     strict("RationalTanh", 37, rational_tanh, scale=one),
     strict("RectifiedTanh", 38, lambda x: np.maximum(0, tanh(x)), 2),
-    strict("Sinh", 39, np.sinh),
-    strict("Cosh", (16, 40), cosh),
-    strict("Tan", 41, np.tan),
+    strict("Sinh", 39, np.sinh, custom=["sinh"]),
+    strict("Cosh", (16, 40), cosh, custom=["cosh"]),
+    strict("Tan", 41, np.tan, custom=["tan"]),
     strict("SELU", 42, lambda x: SELU_SCALE * where(x > 0, x, SELU_ALPHA * np.expm1(x))),
     strict("Swish", 43, lambda x: x * expit(x)),
     strict("Log1p", 44, np.log1p, domain=Domain(-1, 6), custom=["Log1p"]),
-    strict("Erf", 45, on_doubles(math.erf), 2),
-    strict("ACosh", 46, np.arccosh, domain=ABOVE_ONE),
-    strict("ASinh", 47, np.arcsinh),
+    strict("Erf", 45, on_doubles(math.erf), 2, custom=["erf"]),
+    strict("ACosh", 46, np.arccosh, domain=ABOVE_ONE, custom=["acosh"]),
+    strict("ASinh", 47, np.arcsinh, custom=["asinh"]),
     strict("Rint", 48, np.rint, 0, custom=["rint"]),
     strict("LogSigmoid", 49, lambda x: -softplus(-x)),
-    strict("Erfc", 50, on_doubles(math.erfc)),
-    strict("Expm1", 51, np.expm1),
-    strict("ATanh", 52, np.arctanh, domain=UNIT),
+    strict("Erfc", 50, on_doubles(math.erfc), custom=["erfc"]),
+    strict("Expm1", 51, np.expm1, custom=["expm1"]),
+    strict("ATanh", 52, np.arctanh, domain=UNIT, custom=["atanh"]),
     # Rounding 1.702 x costs the exponential that many ULP, where the sigmoid is small.
     strict("GELU", 53, lambda x: x * expit(1.702 * x), scale=lambda x: x * expit(1.702 * x) * (1 - np.minimum(x, 0))),
     strict("GELUDerivative", 54, lambda x: swish_derivative(1.702 * x),
@@ -182,13 +189,14 @@ RECORDS = [
     strict("Mish", 57, lambda x: x * tanh(softplus(x)), 6),
     strict("MishDerivative", 58, mish_derivative, 6, scale=swish_derivative_terms),
 
-    row("bool", "IsInf", 1, np.isinf),
-    row("bool", "IsNan", 2, np.isnan),
-    row("bool", "IsFinite", 3, np.isfinite),
+    row("bool", "IsInf", 1, np.isinf, custom=["isinf"]),
+    row("bool", "IsNan", 2, np.isnan, custom=["isnan"]),
+    row("bool", "IsFinite", 3, np.isfinite, custom=["isfinite"]),
     row("bool", "IsInfOrNan", 4, lambda x: ~np.isfinite(x)),
     row("bool", "MatchConditionBool", 5, holds, extras=each_mode(2, 1)),
     row("bool", "IsPositive", 6, lambda x: x > 0),
     row("bool", "Not", 7, lambda x: x == 0),
     row("bool", "IsNegative", 8, lambda x: x < 0),
+    row("bool", "SignBit", None, np.signbit, custom=["signbit"]),
 ]
 # fmt: on
