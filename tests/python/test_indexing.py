@@ -73,6 +73,10 @@ def test_basic_indices_give_views():
     assert x.tolist() == [[1] * 5, [0] * 5, [0, 0, 0, 0, 7], [0] * 5]
 
 
+def test_a_mask_that_picks_nothing():
+    agree(lambda x: operator.setitem(x, x == 0, x[x == 0] + 1), np.ones((2, 3)).T)
+
+
 def test_an_overlapping_value_is_read_first():
     agree(lambda x: operator.setitem(x, slice(1, None), x[:-1]), np.arange(100.0))
     agree(lambda x: operator.setitem(x, np.arange(100)[::-1], x), np.arange(100.0))

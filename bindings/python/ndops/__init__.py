@@ -25,10 +25,15 @@ from ._settings import cpu_level, get_num_threads, ops_executed, set_num_threads
 from ._ufunc import ufunc
 from ._ufuncs import *
 
+# isort: split
+# This one is built on the names above.
+from . import array_api
+
 __version__: str = _library.c.ndops_version().decode()
 
 __all__ = [
     "NdopsError",
+    "array_api",
     "cpu_level",
     "fallback",
     "get_num_threads",

@@ -75,11 +75,13 @@ def run(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENT
     return own(handle, handle.dtype)
 
 
-def run_pair(op: bytes, x: ndarray, y: ndarray, dtype: DType) -> ndarray:
+def run_plain(op: bytes, dtype: DType, x: ndarray, y: ndarray | None = None) -> ndarray:
     """As `run`, in the fewest steps, for a caller who knows the result's dtype."""
-    result = _OneResult()
-    inputs = _PAIR.pack((x._known_handle or x._handle).address, (y._known_handle or y._handle).address)
-    _run(op, inputs, 2, None, 0, result, 1)
+    first, result = (x._known_handle or x._handle).address, _OneResult()
+    if y is None:
+        _run(op, _PAIR.pack(first, 0), 1, None, 0, result, 1)
+    else:
+        _run(op, _PAIR.pack(first, (y._known_handle or y._handle).address), 2, None, 0, result, 1)
     return own(Handle(result[0]), dtype)
 
 

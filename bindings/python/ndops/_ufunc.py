@@ -9,9 +9,9 @@ from numpy.typing import DTypeLike
 
 from . import _folds, _indexing
 from ._array import adopt, as_array, ndarray, own
-from ._calls import allocate, allocate_like, as_target, assign, convert, run, run_all, run_into, run_pair
+from ._calls import allocate, allocate_like, as_target, assign, convert, run, run_all, run_into, run_plain
 from ._dispatch import attempt, hand_over, overrides_ufuncs
-from ._dtypes import BOOL, DType, Unsupported, held
+from ._dtypes import BOOL, CODES, DType, Unsupported, held
 from ._library import NdopsError
 from ._operators import UFUNCS
 
@@ -19,6 +19,7 @@ from ._operators import UFUNCS
 Recipe = str | Callable[..., Any]
 # Python's numbers take their precision from the other operand.
 _WEAK = (int, float)
+_SCALARS: dict[type, Any] = {int: int, float: float, bool: BOOL} | {dtype.type: dtype for dtype in CODES}
 # These ops take any mix of dtypes, and convert block by block to the promoted one.
 _CONVERTING = frozenset(b"add subtract multiply realdiv maximum minimum equals not_equals less greater".split())
 _CONVERTING |= {b"less_equal", b"greater_equal"}
@@ -29,6 +30,8 @@ class Loop(NamedTuple):
     outputs: tuple[DType, ...]
     # Empty if a function computes it.
     op: bytes
+    # The op takes inputs of one dtype, and gives one result.
+    is_plain: bool
 
 
 @functools.lru_cache(maxsize=1024, typed=True)
@@ -38,7 +41,7 @@ def _cached_constant(value: float, dtype: DType) -> ndarray:
 
 def constant(value: float, dtype: DType) -> ndarray:
     # The two zeros are equal as keys.
-    return adopt(np.asarray(value, dtype)) if type(value) is float and not value else _cached_constant(value, dtype)
+    return adopt(np.asarray(value, dtype)) if not value and dtype.kind == "f" else _cached_constant(value, dtype)
 
 
 class ufunc:
@@ -64,30 +67,42 @@ class ufunc:
         return self.__name__
 
     def __call__(self, *operands: Any, **options: Any) -> Any:
-        if any(map(overrides_ufuncs, operands)):
-            return self._numpys(*operands, **options)
-        return attempt(self._call, self._numpys, operands, options)
+        if not options and len(operands) == self._numpys.nin:
+            return self.of_two(*operands) if len(operands) == 2 else self._of_one(*operands)
+        return self._of_any(operands, options)
+
+    def _of_one(self, x: Any) -> Any:
+        loop = self._loops.get((x._dtype,)) if type(x) is ndarray else None
+        if loop and loop.is_plain and x._dtype is loop.inputs[0]:
+            return run_plain(loop.op, loop.outputs[0], x)
+        return self._of_any((x,), {})
 
     def of_two(self, x: Any, y: Any) -> Any:
         """The operators' way in, which is short once the operands' dtypes have been seen."""
         x_is_array, y_is_array = type(x) is ndarray, type(y) is ndarray
-        loop = self._loops.get((x._dtype if x_is_array else type(x), y._dtype if y_is_array else type(y)))
-        if loop and loop.op:
-            x_dtype, y_dtype = loop.inputs
+        kinds = x._dtype if x_is_array else _SCALARS.get(type(x)), y._dtype if y_is_array else _SCALARS.get(type(y))
+        loop = self._loops.get(kinds)
+        if loop and loop.is_plain:
+            dtype = loop.inputs[0]
             try:
-                left = x if x_is_array else constant(x, x_dtype)
-                right = y if y_is_array else constant(y, y_dtype)
-                if left._dtype is x_dtype and right._dtype is y_dtype:
-                    return run_pair(loop.op, left, right, loop.outputs[0])
+                left, right = x if x_is_array else constant(x, dtype), y if y_is_array else constant(y, dtype)
+                if left._dtype is dtype and right._dtype is dtype:
+                    return run_plain(loop.op, loop.outputs[0], left, right)
             except (OverflowError, NdopsError):
                 pass  # The long way has NumPy's answer, or NumPy's error.
-        return self(x, y)
+        return self._of_any((x, y), {})
+
+    def _of_any(self, operands: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        if any(map(overrides_ufuncs, operands)):
+            return self._numpys(*operands, **options)
+        return attempt(self._call, self._numpys, operands, options)
 
     def _resolve(self, kinds: tuple[Any, ...], **options: Any) -> Loop:
         dtypes = [held(each) for each in self._numpys.resolve_dtypes(kinds, **options)]
         inputs, outputs = tuple(dtypes[: self.nin]), tuple(dtypes[self.nin :])
         recipe = self._by_kind.get(inputs[0].kind, self._recipe)
-        return Loop(inputs, outputs, recipe.encode() if isinstance(recipe, str) else b"")
+        op = recipe.encode() if isinstance(recipe, str) else b""
+        return Loop(inputs, outputs, op, bool(op) and len({*inputs}) == len(outputs) == 1)
 
     def _loop(self, operands: Sequence[Any], targets: Sequence[ndarray | None], dtype: Any, casting: Any) -> Loop:
         kinds = tuple(type(each) if type(each) in _WEAK else each._dtype for each in operands)
@@ -252,10 +267,6 @@ class comparison(ufunc):
                 constant(np.inf if each > 0 else -np.inf, np.dtype(float)) if type(each) is int else each
                 for each, _ in pairs
             ]
-
-    def of_two(self, x: Any, y: Any) -> Any:
-        is_mixed = type(x) is type(y) is ndarray and x._dtype != y._dtype
-        return self(x, y) if is_mixed else super().of_two(x, y)
 
 
 def _in_one_dtype(x: ndarray, y: ndarray) -> list[ndarray]:

@@ -8,6 +8,7 @@ import numpy as np
 from ._array import ndarray
 from ._calls import convert, run
 from ._dtypes import BOOL, FLOAT32
+from ._folds import fold
 from ._ufunc import comparison, constant, ufunc
 
 __all__ = [
@@ -23,6 +24,8 @@ __all__ = [
     "sqrt", "square", "subtract", "tan", "tanh", "true_divide", "trunc", "vecdot", "vecmat",
 ]  # fmt: skip
 
+# Shorter ones do not repay a matrix product each.
+_LONG_VECTOR = 256
 _POWERS = {2: b"square", 0.5: b"sqrt", -1: b"reciprocal", 1: b"identity"}
 
 
@@ -56,6 +59,8 @@ def _of_vectors(*, left: bool, right: bool) -> Any:
             raise ValueError(
                 f"the shapes are {x.shape} and {y.shape}; their ranks must be at least {2 - left} and {2 - right}"
             )
+        if left and right and x.shape[-1] == y.shape[-1] and x.shape[-1] < _LONG_VECTOR:
+            return fold(b"reduce_sum", x * y, (max(x.ndim, y.ndim) - 1,), x.dtype, keepdims=False)
         matrices = _matmul(x[..., None, :] if left else x, y[..., None] if right else y)
         return matrices[..., 0 if left else slice(None), 0 if right else slice(None)]
 
