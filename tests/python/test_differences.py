@@ -47,6 +47,7 @@ def test_interp():
         agree(np.interp, x, knots, each, **option)
     agree(np.interp, knots, [0], [3], -1)
     agree(np.interp, knots, [-1, 0, 0, 2], [1, 2, 5, 3])
+    agree(np.interp, knots, [-np.inf, 1], [0, 10])
     agree(np.interp, knots, [], [])
 
 

@@ -55,7 +55,7 @@ PLACES += [np.array([True, False, True]), [[0, 1]]]
 
 @pytest.mark.parametrize("obj", PLACES, ids=str)
 def test_insert_and_delete(obj):
-    for x, axis in product([sample("i4", 3), sample("f4", 3, 4), sample("?", 4, 2, 3).T], [None, 0, -1]):
+    for x, axis in product([sample("f8"), sample("i4", 3), sample("f4", 3, 4), sample("?", 4, 2, 3).T], [None, 0, -1]):
         agree(np.delete, x, obj, axis)
         for values in (7, [7.5, 8, 9], np.arange(4), [[1], [2], [3]]):
             agree(np.insert, x, obj, values, axis)

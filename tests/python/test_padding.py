@@ -27,6 +27,12 @@ def test_settings():
     agree(np.pad, sample("?", 3), 1, constant_values=True)
 
 
+def test_what_numpy_pads():
+    with ndops.fallback.mode("allow"):
+        agree(np.pad, sample("f8", 4), 2, "reflect", reflect_type="odd")
+        agree(np.pad, sample("f8", 4), 2, lambda line, *_: line.fill(3))
+
+
 def test_bad_input():
     x = sample("f8", 3, 2)
     for widths in (-1, 1.5, (1, 2, 3)):

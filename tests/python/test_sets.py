@@ -31,6 +31,11 @@ def test_the_standards_forms():
 def test_isin():
     for x, candidates in product([*assorted(), SPECIAL], [1, [], sample("i2", 30) * 2, sample("f8", 4, 3), SPECIAL]):
         agree(np.isin, x, candidates)
+    for dtype in ("i8", "u8"):
+        low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+        x = np.array([low, low + 3, 0, 5, 2**63 - 1, high - 3, high], dtype)
+        for start in (low, high - 9, 2**63 - 10):
+            agree(np.isin, x, np.array(range(start, start + 10), dtype))
     agree(np.isin, sample("u1", 9), [-1, 300, 2], invert=True)
     agree(np.isin, SPECIAL, SPECIAL, kind="table")
 

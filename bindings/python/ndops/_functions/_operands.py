@@ -43,10 +43,10 @@ def as_indices(value: Any, casting: str = "same_kind") -> ndarray:
     return convert(array, INDEX)
 
 
-def with_axis(a: Any, axis: int | None) -> tuple[ndarray, int]:
+def with_axis(a: Any, axis: int | None, *, lifts_scalar: bool = True) -> tuple[ndarray, int]:
     """The array and the axis, counted from the front. No axis means the only one of the flattened array."""
     x = as_array(a)
-    if axis is None or x.ndim == 0:
+    if axis is None or (x.ndim == 0 and lifts_scalar):
         x = x.ravel()
     return x, normalize_axis_index(0 if axis is None else axis, x.ndim)
 

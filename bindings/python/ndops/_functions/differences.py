@@ -117,11 +117,11 @@ def _on_polyline(x: ndarray, knots: ndarray, heights: ndarray) -> ndarray:
     slopes = append(diff(heights) / diff(knots), 0.0)
     segments = insertion_points(knots[1:], x, right=True)
     offsets, slope, start = x - gather(knots, segments, 0), gather(slopes, segments, 0), gather(heights, segments, 0)
-    if _ufuncs.isfinite(slopes).all():
+    if _ufuncs.isfinite(slopes).all() and _ufuncs.isfinite(knots).all():
         offsets *= slope
         offsets += start
         return offsets
-    # An infinite height gives NaN from its own end of a segment, but not from the other.
+    # An infinity gives NaN from its own end of a segment, but perhaps not from the other.
     ends = (segments + 1).clip(max=knots.size - 1)
     forwards, end = offsets * slope + start, gather(heights, ends, 0)
     backwards = where(start == end, start, (x - gather(knots, ends, 0)) * slope + end)

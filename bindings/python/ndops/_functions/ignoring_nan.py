@@ -11,7 +11,7 @@ from .. import _ufuncs
 from .._array import as_array, ndarray
 from .._calls import as_target, convert, deliver
 from .._dispatch import native, warn
-from .._dtypes import FLOAT32
+from .._dtypes import FLOAT32, held
 from .._folds import NOT_GIVEN, Axis, fold, resolve_axes
 from .._indexing import put_where
 from . import reductions, selecting
@@ -72,12 +72,13 @@ def _extreme(reduce: Callable[..., Any], loser: float, a: Any, axis: Axis, out: 
     x = as_array(a)
     # NaN propagates, so a plain result without any is the answer.
     extreme = as_array(reduce(x, axis, keepdims=keepdims))
-    if _nan_mask(extreme) is not None:
-        is_nan = _ufuncs.isnan(x)
-        extreme = as_array(reduce(selecting.where(is_nan, loser, x), axis, keepdims=keepdims))
-        if (is_undefined := as_array(is_nan.all(axis, keepdims=keepdims))).any():
-            warn("All-NaN slice encountered")
-            put_where(extreme, is_undefined, as_array(math.nan))
+    if _nan_mask(extreme) is None:
+        return deliver(extreme, out)
+    replace_nan = _ufuncs.fmax if loser < 0 else _ufuncs.fmin
+    extreme = as_array(reduce(replace_nan(x, loser), axis, keepdims=keepdims))
+    if (extreme == loser).any() and (is_undefined := _ufuncs.isnan(x).all(axis, keepdims=keepdims)).any():
+        warn("All-NaN slice encountered")
+        put_where(extreme, as_array(is_undefined), as_array(math.nan))
     return deliver(extreme, out)
 
 
@@ -111,7 +112,7 @@ def nanargmin(a: Any, axis: int | None = None, out: Any = None, *, keepdims: boo
 
 def _mask_for_moment(x: ndarray, dtype: DTypeLike | None, out: Any) -> ndarray | None:
     for each in (dtype, None if out is None else as_target(out).dtype):
-        if x.dtype.kind == "f" and each is not None and np.dtype(each).kind in "biu":
+        if x.dtype.kind == "f" and each is not None and held(each).kind != "f":
             raise TypeError(f"a moment of floats needs a floating-point result, not {np.dtype(each)}")
     return _nan_mask(x)
 

@@ -1,7 +1,7 @@
 """Joining arrays, and adding and removing slices."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from .. import ops
-from .._array import as_array, ndarray
+from .._array import adopt, as_array, ndarray
 from .._calls import allocate, as_target, as_value, assign, convert
 from .._dispatch import native
 from .._dtypes import BOOL, INDEX, held
@@ -81,23 +81,27 @@ def stack(
     if len(shapes := {each.shape for each in pieces}) > 1:
         raise ValueError(f"all input arrays must have the same shape, but there are {sorted(shapes)}")
     key = along(axis := normalize_axis_index(axis, pieces[0].ndim + 1), None)
-    return concatenate([each[key] for each in pieces], axis, out, dtype=dtype, casting=casting)
+    return concatenate([adopt(each._view[key]) for each in pieces], axis, out, dtype=dtype, casting=casting)
+
+
+def _viewed(view: Callable[[Any], Any], arrays: Any) -> list[ndarray]:
+    return [adopt(view(as_array(each)._view)) for each in _listed(arrays)]
 
 
 @native
 def vstack(tup: Any, *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> ndarray:
-    return concatenate([np.atleast_2d(as_array(each)) for each in _listed(tup)], dtype=dtype, casting=casting)
+    return concatenate(_viewed(np.atleast_2d, tup), dtype=dtype, casting=casting)
 
 
 @native
 def hstack(tup: Any, *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> ndarray:
-    pieces = [np.atleast_1d(as_array(each)) for each in _listed(tup)]
+    pieces = _viewed(np.atleast_1d, tup)
     return concatenate(pieces, 0 if pieces[0].ndim == 1 else 1, dtype=dtype, casting=casting)
 
 
 @native
 def dstack(tup: Any) -> ndarray:
-    return concatenate([np.atleast_3d(as_array(each)) for each in _listed(tup)], 2)
+    return concatenate(_viewed(np.atleast_3d, tup), 2)
 
 
 @native
@@ -134,7 +138,7 @@ def _resized(shape: tuple[int, ...], axis: int, length: int) -> tuple[int, ...]:
 
 @native
 def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> ndarray:
-    x, axis = with_axis(arr, axis)
+    x, axis = with_axis(arr, axis, lifts_scalar=False)
     length, new = x.shape[axis], convert(as_value(values, x.dtype), x.dtype)
     places = _places(obj, length)
     if places.ndim > 1:
@@ -159,7 +163,7 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> ndarray:
 
 @native
 def delete(arr: Any, obj: Any, axis: int | None = None) -> ndarray:
-    x, axis = with_axis(arr, axis)
+    x, axis = with_axis(arr, axis, lifts_scalar=False)
     length = x.shape[axis]
     places = _places(obj, length)
     if places.dtype == BOOL:

@@ -35,13 +35,18 @@ def _edge(x: ndarray, axis: int, margin: range, _: None) -> ndarray:
 
 
 def _wrap(x: ndarray, axis: int, margin: range, _: None) -> ndarray:
+    if len(margin) <= x.shape[axis]:
+        return part(x, axis, margin.start, None) if margin.start < 0 else part(x, axis, None, len(margin))
     return gather(x, arange(margin.start, margin.stop) % x.shape[axis], axis)
 
 
 def _mirror(repeats_edge: bool, x: ndarray, axis: int, margin: range, kind: str | None) -> ndarray:
     if kind == "odd":
         raise Unsupported("ndops has no odd reflections")
-    period = max(2 * (x.shape[axis] - 1 + repeats_edge), 1)
+    if len(margin) <= (half := x.shape[axis] - 1 + repeats_edge):
+        image = as_array(np.flip(_end(x, axis, margin, len(margin) + 1 - repeats_edge), axis))
+        return part(image, axis, None, len(margin)) if margin.start < 0 else part(image, axis, -len(margin), None)
+    period = max(2 * half, 1)
     phase = arange(margin.start, margin.stop) % period
     return gather(x, as_array(np.minimum(phase, period - repeats_edge - phase)), axis)
 

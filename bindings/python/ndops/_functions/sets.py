@@ -7,12 +7,12 @@ import numpy as np
 
 from .. import _ufuncs, ops
 from .._array import as_array, ndarray
-from .._calls import allocate
+from .._calls import allocate, convert
 from .._dispatch import native
 from .._dtypes import BOOL, INDEX, Unsupported
 from .._indexing import gather, nonzero
 from ._operands import promoted, with_axis
-from .creation import arange, full, ones
+from .creation import arange, full, ones, zeros
 from .joining import append, concatenate
 from .searching import insertion_points
 from .sorting import lexsort
@@ -114,6 +114,21 @@ def unique_values(x: Any) -> Any:
     return unique(x, equal_nan=False)
 
 
+def _span(integers: ndarray) -> int:
+    signed = convert(integers, INDEX)
+    return int(signed.max()) - int(signed.min())
+
+
+def _in_table(x: ndarray, candidates: ndarray) -> ndarray:
+    """Looks integers up by their distance above the least candidate, which wraps to a great one for those below."""
+    x, candidates = (convert(each, INDEX) for each in (x, candidates))
+    least, beyond = int(candidates.min()), _span(candidates) + 1
+    table = zeros(beyond + 1, BOOL)
+    table[candidates - least] = True
+    distances = (x - least).view(np.uint64)
+    return gather(table, _ufuncs.minimum(distances, beyond, out=distances).view(INDEX), 0)
+
+
 @native
 def isin(
     element: Any, test_elements: Any, assume_unique: bool = False, invert: bool = False, *, kind: str | None = None
@@ -128,6 +143,8 @@ def isin(
             found |= x == candidates[place, ...]
     elif are_integers and np.promote_types(x.dtype, candidates.dtype).kind == "f":
         raise Unsupported(f"no dtype holds both {x.dtype} and {candidates.dtype}")
+    elif are_integers and _span(candidates) < x.size + candidates.size:
+        found = _in_table(x, candidates)
     else:
         x, ordered = promoted(x, ops.sort(candidates))
         found = gather(ordered, insertion_points(ordered[:-1], x), 0) == x

@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from .._array import as_array, ndarray
 from .._calls import as_target, as_value, convert, deliver
 from .._dispatch import native
-from .._dtypes import BOOL
+from .._dtypes import BOOL, INDEX
 from .._indexing import gather, nonzero, put_where
 from ._operands import as_indices, broadcast, check_cast, laid_along, promoted, with_axis
 from .creation import arange
@@ -34,14 +34,22 @@ def _key_along(shape: tuple[int, ...], indices: Any, axis: int | None) -> tuple[
     if positions.dtype.kind not in "iu":
         raise IndexError(f"`indices` must be an integer array, not one of {positions.dtype}")
     return tuple(
-        positions if each == axis else laid_along(arange(length), each, len(shape)) for each, length in enumerate(shape)
+        convert(positions, INDEX) if each == axis else laid_along(arange(length), each, len(shape))
+        for each, length in enumerate(shape)
     )
 
 
 @native
 def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> ndarray:
     x = as_array(arr).ravel() if axis is None else as_array(arr)
-    return x[_key_along(x.shape, indices, axis)]  # type: ignore[no-any-return]
+    key, axis = _key_along(x.shape, indices, axis), (axis or 0) % x.ndim
+    spans_lines = all(index.size == key[axis].shape[each] for each, index in enumerate(key) if each != axis)
+    if x.ndim == 1 or not (x.flags.forc and spans_lines and is_within(key[axis], x.shape[axis])):
+        return x[key]  # type: ignore[no-any-return]
+    # One offset for each element takes less memory than its coordinates.
+    steps = [stride // x.itemsize for stride in x.strides]
+    starts = sum(index * steps[each] for each, index in enumerate(key) if each != axis)
+    return gather(x.ravel("A"), (key[axis] if steps[axis] == 1 else key[axis] * steps[axis]) + starts, 0)
 
 
 def _put_flat(target: ndarray, positions: ndarray, values: Any) -> None:
