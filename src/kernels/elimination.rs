@@ -130,8 +130,11 @@ impl Routine<Self> for Substitute {
     unsafe fn run<I: Isa>(job: &Self) {
         // SAFETY: the job was made from references to two matrices.
         let (factors, sides) = unsafe { (&*job.factors, &mut *job.sides) };
-        let (len, stride, chunks) = (factors.rows, sides.cols.div_ceil(WIDTH), &mut sides.chunks[..]);
-        let (items, factor_stride) = (factors.items(), factors.stride());
+        let (len, count, chunks) = (factors.rows, sides.cols, &mut sides.chunks[..]);
+        let (stride, items, factor_stride) = (count.div_ceil(WIDTH), factors.items(), factors.stride());
+        if count == 1 {
+            return substitute_one(factors, chunks);
+        }
         for chunk in 0..stride {
             for step in 0..len {
                 let known = chunks[step * stride + chunk];
@@ -150,6 +153,19 @@ impl Routine<Self> for Substitute {
                 }
             }
         }
+    }
+}
+
+/// The same steps for one side, with each unknown in a register until it is known.
+fn substitute_one(factors: &Padded, side: &mut [Chunk]) {
+    let row = |step: usize| &factors.items()[step * factors.stride()..][..factors.cols];
+    let less = |held: f64, (factor, known): (&f64, &Chunk)| held - factor * known[0];
+    for step in 0..factors.rows {
+        side[step][0] = row(step).iter().zip(&side[..step]).fold(side[step][0], less);
+    }
+    for step in (0..factors.rows).rev() {
+        side[step][0] =
+            row(step)[step + 1..].iter().zip(&side[step + 1..]).rfold(side[step][0], less) / row(step)[step];
     }
 }
 
