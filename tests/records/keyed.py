@@ -63,7 +63,7 @@ class Reals(Real):
 
     def cases(self, rng, dtype, shape):
         fixing, count, dtype = key_and_stream(rng), math.prod(shape), dtype if dtype in self.dtypes else FLOAT32
-        call = op(self.name, i=[*fixing, *shape], d=[dtype])
+        call = op(self.name, i=[*fixing, *shape], d=[] if dtype == FLOAT64 else [dtype])
         yield Case(call, [], lambda: [self.draws(*word_pairs(*fixing, count), dtype, count).reshape(shape)])
 
     def edge_cases(self, rng, dtype):
