@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from .schema import Argument, Op, Operand
 
-_PREAMBLE = '''"""A function for each of the library's ops, with libnd4j's meaning and not NumPy's. Generated: do not edit.
+_PREAMBLE = '''"""A function for each of the library's ops. Generated: do not edit.
 
 Inputs are ndops arrays, or whatever `ndops.asarray` takes. Arguments go by keyword. With `out`, an op writes into
 existing arrays, which may be its inputs. A refusal is an `ndops.NdopsError`.

@@ -94,7 +94,23 @@ def test_pythons_protocols(function):
 
 def test_one_element_is_a_numpy_scalar():
     x = ndops.arange(3.0)
-    assert {type(each) for each in (x[1], x.sum(), x.max(), next(iter(x)))} == {np.float64}
+    assert {type(each) for each in (x[1], x.sum(), x.max())} == {np.float64}
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_iteration_yields_numpy_scalars(dtype):
+    x = sample(dtype, 5)
+    elements = list(ndops.asarray(x))
+    assert repr(elements) == repr(list(x)) and set(elements) == set(x) and isinstance(elements[0], dtype.type)
+    assert type(pickle.loads(pickle.dumps(elements[0]))) is dtype.type
+    assert type(np.stack(elements)) is type(np.full_like(elements[0], 1)) is np.ndarray
+    assert_same(np.append(elements[0], ndops.asarray(x)), np.append(x[0], x))
+
+
+def test_functions_that_dispatch_on_elements():
+    agree(np.hstack, np.arange(3.0))
+    with ndops.fallback.mode("allow"):
+        agree(np.roots, np.array([1, -3, 2]))
 
 
 @pytest.mark.parametrize(
@@ -131,5 +147,5 @@ def test_bad_files(tmp_path):
         ndops.save(tmp_path / "missing" / "x", [1])
     ndops.save(path, ndops.ones(100))
     path.write_bytes(path.read_bytes()[:-1])
-    with pytest.raises(ValueError, match="x.npy"):
+    with pytest.raises(ValueError, match=r"x\.npy"):
         ndops.load(path)

@@ -1,4 +1,3 @@
-# ruff: noqa: SIM905
 import math
 import pickle
 

@@ -56,7 +56,7 @@ def test_writing(array_and_key, form):
 @given(arrays_and_keys())
 def test_every_repeat_counts_in_at(array_and_key):
     array, key = array_and_key
-    if key and not any(isinstance(entry, bool) or getattr(entry, "dtype", None) == bool for entry in key):
+    if key and not any(isinstance(entry, bool) or getattr(entry, "dtype", None) == np.bool for entry in key):
         agree(np.add.at, array.astype(float), key, 1.5)
 
 

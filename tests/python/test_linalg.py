@@ -1,4 +1,3 @@
-# ruff: noqa: SIM905
 import itertools
 import pickle
 

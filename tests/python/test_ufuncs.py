@@ -118,6 +118,11 @@ def test_products(ufunc):
     agree(operator.imatmul, sample("f8", 3, 3), sample("f4", 3, 3), slack=4)
 
 
+def test_a_product_is_in_c_order():
+    x = ndops.ones((3, 4))
+    assert (x.T @ x).flags.c_contiguous
+
+
 def test_ufuncs_describe_and_pickle_themselves():
     assert (ndops.add.nin, ndops.multiply.identity, ndops.abs.__name__) == (2, 1, "absolute")
     assert pickle.loads(pickle.dumps(ndops.add)) is ndops.add

@@ -10,7 +10,7 @@ NumPy's functions, dtypes and constants are all here under the same names. `ndop
 NumPy computes.
 """
 
-from typing import Any as _Any
+import typing as _typing
 
 import numpy as _np
 
@@ -50,7 +50,7 @@ __all__ += _functions.__all__
 __all__ += _ufuncs.__all__
 
 
-def __getattr__(name: str) -> _Any:
+def __getattr__(name: str) -> _typing.Any:
     if name not in _np.__all__ or name.startswith("_"):
         raise AttributeError(f"module 'ndops' has no attribute {name!r}")
     return getattr(fallback, name, None) or getattr(_np, name)

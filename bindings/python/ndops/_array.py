@@ -6,7 +6,8 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._dtypes import CODES, DType, Unsupported
+from ._dtypes import CODES, DType, Unsupported, held
+from ._elements import elements
 from ._library import Handle
 from ._methods import Methods
 from ._operators import Operators
@@ -127,7 +128,7 @@ class ndarray(Operators, Methods):
         return len(self._view)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._view) if self.ndim < 2 else map(adopt, self._view)
+        return elements(self._view) if self.ndim < 2 else map(adopt, self._view)
 
     def __contains__(self, value: object) -> bool:
         return bool(np.any(self == value))
@@ -210,7 +211,10 @@ def as_array(value: Any) -> ndarray:
         return value
     array = np.asanyarray(value)
     if not can_hold(array):
-        raise Unsupported(f"ndops cannot hold a {type(array).__name__} of {array.dtype} with strides {array.strides}")
+        held(array.dtype)
+        raise Unsupported(
+            f"ndops cannot hold a {type(array).__name__} of shape {array.shape} and strides {array.strides}"
+        )
     return adopt(array.view(np.ndarray))
 
 

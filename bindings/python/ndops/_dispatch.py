@@ -145,7 +145,7 @@ def describing(name: str) -> Callable[..., Any]:
 
 
 def call_function(function: Callable[..., Any], types: Collection[type], arguments: Any, options: Any) -> Any:
-    if not all(issubclass(kind, ndarray | np.ndarray) for kind in types):
+    if not all(issubclass(kind, ndarray | np.ndarray | np.generic) for kind in types):
         return NotImplemented
     if own := FUNCTIONS.get(function):
         return own(*arguments, **options)

@@ -92,9 +92,7 @@ def reduce(
     neutral = _identity(numpys, total_dtype) if has_identity and (where is not True or not x.size) else start
     if where is not True:
         if neutral is None:
-            raise ValueError(
-                f"reduction operation '{numpys.__name__}' does not have an identity, so to use a where mask one has to specify 'initial'"
-            )
+            raise ValueError(f"{numpys.__name__} has no identity, so a reduction with `where` needs `initial`")
         x = put_where(assign(allocate_like(x, total_dtype), neutral), as_array(where), x)
     if any(x.shape[axis] == 0 for axis in axes):
         if neutral is None:

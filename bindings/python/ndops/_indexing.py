@@ -130,7 +130,7 @@ def _select(array: ndarray, entries: tuple[Any, ...]) -> Selection:
         else:
             if entry.size and entry.shape != array.shape[axis : axis + entry.ndim]:
                 raise IndexError(
-                    f"boolean index of shape {entry.shape} did not match indexed array of shape {array.shape} from axis {axis}"
+                    f"boolean index of shape {entry.shape} did not match shape {array.shape} from axis {axis}"
                 )
             indices |= enumerate(nonzero(entry), len(basic))
             basic += [slice(None)] * entry.ndim

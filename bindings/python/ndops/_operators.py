@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 # What runs each of NumPy's ufuncs that ndops has. Going through NumPy's dispatch would cost a small call a third more.
 UFUNCS: dict[np.ufunc, Any] = {}
-_PLAIN = (bool, int, float)
+_PLAIN = (int, float, np.generic)
 
 _Binary = Callable[[Any, Any], "ndarray"]
 
@@ -22,7 +22,7 @@ def _unary(ufunc: np.ufunc) -> Callable[[Any], "ndarray"]:
 def _binary(ufunc: np.ufunc, *, reflected: bool = False) -> _Binary:
     def operate(self: Any, other: Any) -> Any:
         operands = (other, self) if reflected else (self, other)
-        if type(other) is type(self) or type(other) in _PLAIN:
+        if type(other) is type(self) or isinstance(other, _PLAIN):
             return UFUNCS[ufunc].of_two(*operands)
         return NotImplemented if getattr(other, "__array_ufunc__", ufunc) is None else ufunc(*operands)
 

@@ -174,10 +174,11 @@ class ufunc:
         return list(map(own, run_all(loop.op, inputs, most=len(loop.outputs)), loop.outputs))
 
     def _run_into(self, loop: Loop, inputs: list[ndarray], target: ndarray) -> None:
-        if target._dtype == loop.outputs[0] and any(each.shape == target.shape for each in inputs):
-            if all(each.ndim <= target.ndim for each in inputs):
-                return run_into(loop.op, inputs, (target,))
-        _store(self._compute(loop, inputs)[0], target, target, True, "K")
+        fits = any(each.shape == target.shape for each in inputs) and all(each.ndim <= target.ndim for each in inputs)
+        if fits and target._dtype == loop.outputs[0]:
+            run_into(loop.op, inputs, (target,))
+        else:
+            _store(self._compute(loop, inputs)[0], target, target, True, "K")
 
     def _explain(self, inputs: Sequence[ndarray], targets: Sequence[ndarray | None]) -> None:
         """Raises NumPy's error, if it is the shapes that were refused."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ._array import ndarray
-from ._calls import convert, run
+from ._calls import allocate, convert, run, run_into
 from ._dtypes import BOOL, FLOAT32
 from ._folds import fold
 from ._ufunc import comparison, constant, ufunc
@@ -48,7 +48,11 @@ def _ldexp(x: ndarray, exponents: ndarray) -> ndarray:
 def _matmul(x: ndarray, y: ndarray) -> ndarray:
     if x.dtype == BOOL:
         return convert(_matmul(convert(x, FLOAT32), convert(y, FLOAT32)), BOOL)
-    return run(b"matmul", (x, y))
+    # The op's own result would be in Fortran order if a factor is, which slows whatever comes next.
+    batch = np.broadcast_shapes(x.shape[:-2], y.shape[:-2]) if x.ndim > 2 or y.ndim > 2 else ()
+    product = allocate((*batch, *x.shape[-2:-1], *y.shape[1:][-1:]), x.dtype)
+    run_into(b"matmul", (x, y), (product,))
+    return product
 
 
 def _of_vectors(*, left: bool, right: bool) -> Any:
@@ -71,7 +75,7 @@ add = ufunc(np.add, "add")
 subtract = ufunc(np.subtract, "subtract")
 multiply = ufunc(np.multiply, "multiply")
 divide = true_divide = ufunc(np.divide, "realdiv")
-floor_divide = ufunc(np.floor_divide, "floordiv")
+floor_divide = ufunc(np.floor_divide, "floordiv", by_kind={"f": "floor_divide"})
 remainder = mod = ufunc(np.remainder, "floormod")
 fmod = ufunc(np.fmod, "fmod")
 divmod = ufunc(np.divmod, lambda x, y: (floor_divide(x, y), remainder(x, y)))

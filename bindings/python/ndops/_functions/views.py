@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from .._array import adopt, as_array, ndarray
 from .._dispatch import describing, native
 

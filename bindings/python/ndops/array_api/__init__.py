@@ -20,8 +20,8 @@ __array_api_version__ = "2024.12"
 __array_namespace_info__ = _Info
 
 _VERSIONS = ("2021.12", "2022.12", "2023.12", __array_api_version__)
-_CONSTANTS = "e inf nan newaxis pi".split()  # noqa: SIM905
-_DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128".split()  # noqa: SIM905
+_CONSTANTS = "e inf nan newaxis pi".split()
+_DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128".split()
 _AS_NUMPY = """
     arange asarray empty empty_like eye from_dlpack full full_like linspace ones ones_like tril triu zeros zeros_like
     astype can_cast isdtype result_type
@@ -37,7 +37,7 @@ _AS_NUMPY = """
     argmax argmin count_nonzero nonzero searchsorted take take_along_axis where
     unique_all unique_counts unique_inverse unique_values
     all any cumulative_prod cumulative_sum diff max mean min prod std sum var
-""".split()  # noqa: SIM905
+""".split()
 
 __all__ = ["__array_api_version__", "__array_namespace_info__", "linalg"]
 __all__ += _differences.__all__

@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import ndops
-
+from .. import _functions, linalg
 from .._array import as_array, ndarray
 from .._dtypes import DType
 
@@ -40,40 +39,40 @@ def iinfo(type: Any, /) -> "np.iinfo[Any]":
 
 def broadcast_arrays(*arrays: Any) -> list[ndarray]:
     """A list of views that have one shape."""
-    return list(ndops.broadcast_arrays(*arrays))
+    return list(_functions.broadcast_arrays(*arrays))
 
 
 def meshgrid(*arrays: Any, indexing: str = "xy") -> list[ndarray]:
     """A list of coordinate arrays, one for each vector."""
-    return list(ndops.meshgrid(*arrays, indexing=indexing))
+    return list(_functions.meshgrid(*arrays, indexing=indexing))
 
 
 def expand_dims(x: Any, /, axis: int = 0) -> Any:
     """A view with a new axis of length 1."""
-    return ndops.expand_dims(x, axis)
+    return _functions.expand_dims(x, axis)
 
 
 def clip(x: Any, /, min: Any = None, max: Any = None) -> ndarray:
     """The elements, kept within bounds. The result has their dtype, whatever the bounds have."""
     x = as_array(x)
-    return as_array(ndops.clip(x, min, max)).astype(x.dtype, copy=False)
+    return as_array(_functions.clip(x, min, max)).astype(x.dtype, copy=False)
 
 
 def sort(x: Any, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Any:
     """The elements in order along an axis. Ties keep their order in either direction."""
     if descending:
-        return ndops.flip(sort(ndops.flip(x, axis), axis=axis, stable=stable), axis)
-    return ndops.sort(x, axis, stable=stable)
+        return _functions.flip(sort(_functions.flip(x, axis), axis=axis, stable=stable), axis)
+    return _functions.sort(x, axis, stable=stable)
 
 
 def argsort(x: Any, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Any:
     """The indices that sort along an axis. Ties keep their order in either direction."""
     if descending:
-        from_end = argsort(ndops.flip(x, axis), axis=axis, stable=stable)
-        return x.shape[axis] - 1 - ndops.flip(from_end, axis)
-    return ndops.argsort(x, axis, stable=stable)
+        from_end = argsort(_functions.flip(x, axis), axis=axis, stable=stable)
+        return x.shape[axis] - 1 - _functions.flip(from_end, axis)
+    return _functions.argsort(x, axis, stable=stable)
 
 
 def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> ndarray:
     """The dot products of the vectors along an axis."""
-    return as_array(ndops.linalg.vecdot(x1, x2, axis=axis))
+    return as_array(linalg.vecdot(x1, x2, axis=axis))

@@ -8,7 +8,7 @@ from ._results import standard as _standard
 _AS_NUMPY = """
     cholesky cross det diagonal eigh eigvalsh inv matmul matrix_norm matrix_power matrix_rank matrix_transpose outer qr
     slogdet solve svd svdvals tensordot trace vecdot vector_norm
-""".split()  # noqa: SIM905
+""".split()
 
 __all__ = ["pinv"]
 __all__ += _AS_NUMPY
