@@ -126,6 +126,8 @@ class Matmul(Record):
                 x, y = operands(rng, dtype, m, k, n)
                 yield product(x, y, flags)
                 yield product(x, y, flags[::-1], 0.5, -2, draw(rng, (m, n), dtype))
+            for m, k, n in ((2, 4096, 64), (16, 9001, 17)):
+                yield product(*operands(rng, dtype, m, k, n), (1, 0), 0.5)
             yield product(draw(rng, (301, 9, 7), dtype), draw(rng, (301, 7, 11), dtype))
         for dtype in (BFLOAT16, INT32, INT8):
             yield product(*operands(rng, dtype, 37, 1201, 43))

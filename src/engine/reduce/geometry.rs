@@ -74,7 +74,9 @@ impl<'a> Geometry<'a> {
 
         // Vectors go along whichever axis is closer in memory, unless it is too short to fill them.
         let kept_is_closer = spacing(&kept) < spacing(&reduced);
-        let along = if kept.len < SHORT { reduced.len >= kept.len } else { reduced.len >= SHORT && !kept_is_closer };
+        // Finding a position costs more for each row, so that needs longer ones.
+        let fills_vectors = reduced.len >= if fold.positional { 3 * SHORT } else { SHORT };
+        let along = if kept.len < SHORT { reduced.len >= kept.len } else { fills_vectors && !kept_is_closer };
         let cols = if along { &reduced } else { &kept };
 
         let dtype = reduction.terms.as_ref().map_or(fold.input, |(terms, _)| terms.input);

@@ -139,9 +139,32 @@ impl Operator for MatMul {
         let widened = (wider != own && plan.gemm.dtype != DType::F64).then(|| Gemm::for_dtype(wider));
         let (gemm, packed) = widened.as_ref().map_or((&plan.gemm, plan.packed.as_ref()), |gemm| (gemm, None));
         engine::write_as(&call.outputs[0], &plan.product.dims, |c| {
+            if is_deep(&a, c) && plan.scaling.beta.to::<f64>() == 0.0 {
+                return multiply_in_parts(gemm, &a, &b, c, plan.scaling);
+            }
             engine::matmul(gemm, &a, &b, packed, c, plan.scaling)
         })
     }
+}
+
+/// Whether this is one small matrix of long sums, such as a covariance. It has too few rows to share among threads.
+fn is_deep(a: &View, c: &ViewMut) -> bool {
+    matches!((a.dims(), c.dims()), ([_, 4096..], [2..=64, 2..=64])) && c.dtype.is_float()
+}
+
+/// Cuts the sums into a batch of products, whose number does not depend on that of the threads.
+fn multiply_in_parts(gemm: &Gemm, a: &View, b: &View, c: &ViewMut, scaling: Scaling) -> Result {
+    const PARTS: usize = 16;
+    let (m, k, n) = (a.dims()[0], a.dims()[1], b.dims()[1]);
+    let (depth, even) = (k / PARTS, k - k % PARTS);
+    let mut sums = Array::zeros(gemm.dtype, &[PARTS + 1, m, n], Order::C)?;
+    let (left, right) =
+        (a.narrow(1, 0..even).reshape(&[m, PARTS, depth]), b.narrow(0, 0..even).reshape(&[PARTS, depth, n]));
+    let (left, right) = left.zip(right).expect("any one axis can be split");
+    engine::matmul(gemm, &left.swap_axes(0, 1), &right, None, &sums.view_mut().narrow(0, 0..PARTS), scaling)?;
+    let rest = sums.view_mut().narrow(0, PARTS..PARTS + 1);
+    engine::matmul(gemm, &a.narrow(1, even..k), &b.narrow(0, even..k), None, &rest, scaling)?;
+    SUM.run(&[&sums.view()], Axes::one(0), &[], c)
 }
 
 struct MatMulGradient;
