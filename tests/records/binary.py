@@ -164,7 +164,7 @@ RECORDS = [
     real("TfAtan2", (_, _, _), np.arctan2, "tf_atan2"),
     real("CopySign", (_, _, _), np.copysign, "copysign", ulps=0),
     real("Heaviside", (_, _, _), np.heaviside, "heaviside", ulps=0),
-    real("ExactFloorDiv", (_, _, _), np.floor_divide, "floor_divide", ulps=2),
+    real("ExactFloorDiv", (_, _, _), np.floor_divide, "floor_divide", ulps=2, dtypes=FLOATS),
     real("Hypot", (_, _, _), np.hypot, "hypot", ulps=1),
     real("LogAddExp", (_, _, _), np.logaddexp, "logaddexp", ulps=2, scale=one),
     real("LogAddExp2", (_, _, _), np.logaddexp2, "logaddexp2", ulps=2, scale=one),
