@@ -2,6 +2,7 @@ package org.ndops;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.ndops.internal.Frame;
@@ -18,7 +19,7 @@ public final class Call {
     private final String op;
     private NdArray[] inputs = new NdArray[3];
     private int inputCount;
-    private final List<Argument> arguments = new ArrayList<>();
+    private List<Argument> arguments = Collections.emptyList();
 
     /**
      * Starts a call.
@@ -131,14 +132,14 @@ public final class Call {
     public Results results() {
         Frame frame = Frame.open();
         try (Borrowed in = new Borrowed(frame, inputs, inputCount)) {
-            return results(Abi.ndops_run(frame.string(op), in.table, inputCount, named(frame), arguments.size(), 0, 0));
+            return results(Abi.ndops_run(frame.opName(op), in.table, inputCount, named(frame), arguments.size(), 0, 0));
         }
     }
 
     Results results(int most) {
         Frame frame = Frame.open();
         try (Borrowed in = new Borrowed(frame, inputs, inputCount)) {
-            long name = frame.string(op);
+            long name = frame.opName(op);
             long named = named(frame);
             // A capacity of 0 would only count the results.
             int capacity = Math.max(most, 1);
@@ -156,21 +157,31 @@ public final class Call {
      * @param outputs an array of the right shape for each result, of any dtype that the op allows
      */
     public void into(NdArray... outputs) {
+        NdArray[] operands = new NdArray[inputCount + outputs.length];
+        for (int index = 0; index < operands.length; index++) {
+            operands[index] = index < inputCount ? inputs[index] : outputs[index - inputCount];
+        }
         Frame frame = Frame.open();
-        try (Borrowed in = new Borrowed(frame, inputs, inputCount);
-                Borrowed out = new Borrowed(frame, outputs.clone(), outputs.length)) {
+        try (Borrowed all = new Borrowed(frame, operands, operands.length)) {
+            long out = all.table + 8L * inputCount;
             Abi.ndops_run_into(
-                    frame.string(op), in.table, inputCount, named(frame), arguments.size(), out.table, outputs.length);
+                    frame.opName(op), all.table, inputCount, named(frame), arguments.size(), out, outputs.length);
         }
     }
 
     private Call with(Argument argument) {
+        if (arguments.isEmpty()) {
+            arguments = new ArrayList<>();
+        }
         arguments.add(argument);
         return this;
     }
 
     /** An array of {@code NdopsArgument}, which is five words. */
     private long named(Frame frame) {
+        if (arguments.isEmpty()) {
+            return 0;
+        }
         long[] words = new long[5 * arguments.size()];
         for (int at = 0; at < words.length; at += 5) {
             Argument argument = arguments.get(at / 5);

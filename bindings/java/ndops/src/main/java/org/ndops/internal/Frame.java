@@ -10,6 +10,7 @@ import org.ndops.Memory;
 /** A thread's native memory for the arguments of one call. An address lasts until the thread opens it again. */
 public final class Frame {
     private static final int USUAL_BYTES = 4096;
+    private static final int NAME_BYTES = 64;
     private static final ThreadLocal<Frame> OWN = ThreadLocal.withInitial(Frame::new);
 
     /** Full chunks, whose addresses are still in use. */
@@ -18,6 +19,9 @@ public final class Frame {
     private ByteBuffer chunk;
     private long start;
     private int used;
+
+    /** The first chunk starts with this name, so that a loop over one op encodes it once. */
+    private String keptName;
 
     private Frame() {
         use(allocate(USUAL_BYTES));
@@ -30,7 +34,7 @@ public final class Frame {
             frame.use(frame.earlier.get(0));
             frame.earlier.clear();
         }
-        frame.used = 0;
+        frame.used = NAME_BYTES;
         return frame;
     }
 
@@ -98,6 +102,22 @@ public final class Frame {
         }
         chunk.put(offset, (byte) 0);
         return address;
+    }
+
+    /** As {@link #string}. Only one name at a time is kept. */
+    public long opName(String name) {
+        if (!earlier.isEmpty() || name.length() > NAME_BYTES / 4) {
+            return string(name);
+        }
+        if (!name.equals(keptName)) {
+            int taken = used;
+            keptName = null;
+            used = 0;
+            string(name);
+            used = taken;
+            keptName = name;
+        }
+        return start;
     }
 
     private static ByteBuffer allocate(int bytes) {
