@@ -213,7 +213,7 @@ def as_array(value: Any) -> ndarray:
     if not can_hold(array):
         held(array.dtype)
         raise Unsupported(
-            f"ndops cannot hold a {type(array).__name__} of shape {array.shape} and strides {array.strides}"
+            f"ndops cannot hold a {type(array).__name__} of rank {array.ndim} and strides {array.strides}"
         )
     return adopt(array.view(np.ndarray))
 

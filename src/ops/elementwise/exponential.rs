@@ -6,7 +6,12 @@ use std::f64::consts::{LN_2, LOG2_E, TAU};
 formulas! {
     SQRT: reals, Polynomial = |x| x.sqrt();
     INVERSE_SQRT: reals, Polynomial = |x| 1.0 / x.sqrt();
-    CBRT: doubles, Scalar = |x| x.scalar(libm::cbrt);
+    /// One of Newton's steps restores the digits that the logarithm loses.
+    CBRT: doubles, Polynomial = |x| {
+        let rough = (x.abs().ln() / 3.0).exp();
+        let root = rough - (rough - x.abs() / (rough * rough)) / 3.0;
+        select(root.is_nan(), x, select(x < 0.0, -root, root))
+    };
     HYPOT: reals, Polynomial = |x, y| x.hypot(y);
     POWER: numbers, Scalar = |x, y| x.pow(y);
     REVERSE_POWER: numbers, Scalar = |x, y| y.pow(x);

@@ -149,7 +149,7 @@ impl Operator for MatMul {
 
 /// Whether this is one small matrix of long sums, such as a covariance. It has too few rows to share among threads.
 fn is_deep(a: &View, c: &ViewMut) -> bool {
-    matches!((a.dims(), c.dims()), ([_, 4096..], [2..=64, 2..=64])) && c.dtype.is_float()
+    matches!((a.dims(), c.dims()), ([_, (4096..)], [2..=64, 2..=64])) && c.dtype.is_float()
 }
 
 /// Cuts the sums into a batch of products, whose number does not depend on that of the threads.
