@@ -4,6 +4,7 @@ import copy
 import gc
 import pickle
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -85,7 +86,7 @@ def test_printing():
 
 
 @pytest.mark.parametrize(
-    "function", [len, list, bool, int, float, sum, max, lambda x: 3 in x, lambda x: [5, 6, 7][x], lambda x: x == "a"]
+    "function", [len, list, bool, int, float, sum, max, lambda x: 3 in x, lambda x: [5, 6, 7][x], bytes]
 )
 def test_pythons_protocols(function):
     for x in (np.array(2), np.array([3.0, 1]), np.zeros(0)):
@@ -143,9 +144,40 @@ def test_bad_files(tmp_path):
     path = tmp_path / "x.npy"
     with pytest.raises(FileNotFoundError):
         ndops.load(path)
-    with pytest.raises(OSError, match="missing"):
+    with pytest.raises(FileNotFoundError, match="missing"):
         ndops.save(tmp_path / "missing" / "x", [1])
     ndops.save(path, ndops.ones(100))
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(ValueError, match=r"x\.npy"):
         ndops.load(path)
+
+
+def test_threads_share_an_archive(tmp_path):
+    arrays = {f"a{number}": np.full(50_000, number) for number in range(4)}
+    np.savez_compressed(tmp_path / "x", **arrays)
+    with ndops.load(tmp_path / "x.npz") as archive, ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda name: archive[name].max(), [*arrays] * 100)) == [0, 1, 2, 3] * 100
+        assert_same(archive["a1.npy"], arrays["a1"])
+    with pytest.raises(ValueError, match="closed"):
+        archive["a0"]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda x: setattr(x, "flat", [3, 4]),
+        lambda x: setattr(x, "real", 2),
+        lambda x: (x > 0).conj(),
+        lambda x: (x > 0).astype(int).choose(x, -x),
+        lambda x: np.broadcast_to(x[0], (2, 3)).ravel("k"),
+        lambda x: (x.flatten("f"), x.astype("i2", None), x.astype("f4", "f").flags.fnc),
+        lambda x: np.ones_like(x, shape=2, order=None),
+        lambda x: np.amax(x, keepdims=np._NoValue),
+        lambda x: x.astype(int).__setitem__(slice(None), np.float64("nan")),
+        lambda x: x.__imatmul__(np.ones((3, 1))),
+        lambda x: np.power(2, n := x.astype(int), out=np.ones_like(n), where=n > 0),
+        lambda x: {round(x[0] @ x[1], 2)},
+    ],
+)
+def test_rarer_uses(use):
+    agree(use, sample("f8", 2, 3))

@@ -2,10 +2,12 @@ import io
 import os
 import subprocess
 import sys
+from collections import deque
 from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.sparse
 import scipy.special
 
 import ndops
@@ -13,6 +15,7 @@ import ndops
 from .comparing import agree, assert_same, sample
 
 X = sample("f8", 4, 4)
+SPARSE = scipy.sparse.csr_array(X)
 LACKING = {
     "a function": lambda x: np.fft.fft(x),
     "a callback": lambda x: np.apply_along_axis(np.sum, 0, x),
@@ -21,6 +24,12 @@ LACKING = {
     "an option": lambda x: np.mean(x, where=[True, False, True, True], axis=1),
     "an operand's dtype": lambda x: x * 1j,
     "a result's dtype": lambda x: x.sum(0, dtype=np.longdouble),
+    "a string": lambda x: x == "a",
+    "a date": lambda x: x != np.datetime64("2020"),
+    "a sparse operand": lambda x: (x * SPARSE).sum(),
+    "a matrix": lambda x: (x * X.view(np.matrix)).tolist(),
+    "an unusual container": lambda x: np.concatenate(deque([x, X * 1j])),
+    "an update that would narrow": lambda x: np.minimum.at(x[0].astype("i4"), [0], np.array([2**63 - 1])),
     "another byte order": lambda x: x + X.astype(">f8"),
 }
 
@@ -62,6 +71,6 @@ def test_the_mode_comes_from_the_environment():
     ended = subprocess.run(
         [sys.executable, "-c", "import ndops; ndops.ones(2) * 1j"], env=environment, capture_output=True, text=True
     )
-    assert "FallbackError: multiply falls back to NumPy" in ended.stderr
+    assert "FallbackError: mul falls back to NumPy" in ended.stderr
     with pytest.raises(ValueError, match="loud"):
         ndops.fallback.set_mode("loud")

@@ -29,7 +29,7 @@ class ndarray(Operators, Methods):
     # The library knows the memory by a handle, and NumPy by a view. Each is made from the other when first needed.
     __slots__ = ("__weakref__", "_dtype", "_known_handle", "_known_view")
     __module__ = "ndops"
-    # Dask and xarray give way to the chunk with the highest priority.
+    # Dask picks among its chunks' types by this.
     __array_priority__ = 10.0
 
     _dtype: DType
@@ -84,7 +84,7 @@ class ndarray(Operators, Methods):
     device = _as_numpy("device")
     data = _as_numpy("data")
     ctypes = _as_numpy("ctypes")
-    flat = _as_numpy("flat")
+    flat = _as_numpy("flat").setter(lambda self, values: setattr(self._view, "flat", values))
     item = _as_numpy("item")
     tolist = _as_numpy("tolist")
     tobytes = _as_numpy("tobytes")
@@ -147,6 +147,12 @@ class ndarray(Operators, Methods):
 
     def __index__(self) -> int:
         return self._view.__index__()
+
+    def __bytes__(self) -> bytes:
+        return bytes(self._view)
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self._view[()], digits)  # type: ignore[call-overload]
 
     def __format__(self, specification: str) -> str:
         return format(self._view, specification)
@@ -229,7 +235,7 @@ def _nested(convert: Callable[[Any], Any], value: Any) -> Any:
 def wrap(value: Any) -> Any:
     """NumPy's result, with each array in it that ndops can hold made an ndops array."""
     if isinstance(value, np.ndarray):
-        return adopt(value.view(np.ndarray)) if can_hold(value) else value
+        return adopt(value.view()) if type(value) is np.ndarray and can_hold(value) else value
     return _nested(wrap, value)
 
 

@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 from ._array import MAX_RANK, adopt, as_array, ndarray, own
 from ._dtypes import CODES, DType, Unsupported, held
 from ._library import Handle, c, fail, words
+from ._rules import check_cast, order_of
 
 # An `NdopsArgument`: its name, an integer, a real, a list and that list's length.
 _ARGUMENT = struct.Struct("PqdPi0P")
@@ -108,11 +109,9 @@ def allocate_like(
 ) -> ndarray:
     """`order` is any of NumPy's four."""
     view, dtype = model._view, model.dtype if dtype is None else dtype
-    order = (order or "K").upper()
-    if order not in ("K", "A", "C", "F"):
-        raise ValueError(f"order must be one of 'C', 'F', 'A', or 'K' (got {order!r})")
-    if order in "KA" and (order == "A" or view.flags.forc):
-        order = "F" if view.flags.fnc else "C"
+    order = order_of(order, "K", view)
+    if order == "K" and view.flags.forc:
+        order = order_of("A", "A", view)
     if order != "K":
         return allocate(view.shape, dtype, order, zeroed=zeroed)
     axes = sorted(range(view.ndim), key=lambda axis: -abs(view.strides[axis]))
@@ -146,18 +145,22 @@ def convert(x: ndarray, dtype: DTypeLike | None) -> ndarray:
 
 def as_value(value: Any, dtype: DType) -> ndarray:
     """An operand that is about to become this dtype. Python's numbers must fit in it, as in NumPy."""
+    if isinstance(value, np.generic):
+        # Assignment refuses what a cast would let through, such as NaN for an integer.
+        value, scalar = np.empty((), dtype), value
+        value[()] = scalar
     return as_array(value if isinstance(value, ndarray | np.ndarray) else np.asarray(value, dtype))
 
 
 def deliver(result: ndarray, out: Any = None, casting: Any = "unsafe") -> Any:
     """What a NumPy function returns: `out`, filled; or else the result, as a NumPy scalar if it has no axes."""
+    result = as_array(result)
     if out is None:
         return result if result.ndim else result._view[()]
     target = as_target(out)
     if target.shape != result.shape:
         raise ValueError(f"output parameter has shape {target.shape}; it must be {result.shape}")
-    if not np.can_cast(result.dtype, target.dtype, casting):
-        raise TypeError(f"Cannot cast output from {result.dtype!r} to {target.dtype!r} with casting rule {casting!r}")
+    check_cast(result.dtype, target.dtype, casting)
     assign(target, result)
     return out
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from ._array import ndarray, unwrap, wrap
+from ._array import as_array, ndarray, unwrap, wrap
 from ._dtypes import Unsupported
 from ._operators import UFUNCS
 
@@ -20,6 +20,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # What runs each of NumPy's functions that ndops has.
 FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+# The default of NumPy's `initial`, and of its other arguments that have none.
+NOT_GIVEN: Any = np._NoValue
 
 MODES = ("allow", "warn", "error")
 
@@ -59,7 +62,7 @@ def hand_over(function: Callable[..., Any], arguments: Any, options: dict[str, A
     if mode != "allow":
         owner = getattr(function, "__self__", None)
         name = f"{owner.__name__}.{function.__name__}" if isinstance(owner, np.ufunc) else function.__name__
-        message = f"{name.removesuffix('.__call__')} falls back to NumPy: {reason}"
+        message = f"{name.removesuffix('.__call__').strip('_')} falls back to NumPy: {reason}"
         if mode == "error":
             raise FallbackError(message) from None
         warn(message, FallbackWarning)
@@ -72,18 +75,15 @@ def call_numpy(function: Callable[..., Any], arguments: Any, options: dict[str, 
     pairs = [*zip(plain, arguments, strict=True), *zip(plain_options.values(), options.values(), strict=True)]
     if isinstance(options.get("out"), tuple):
         pairs += zip(plain_options["out"], options["out"], strict=True)
-    outs = [*_listed(options.get("out"))]
+    outs = out if isinstance(out := options.get("out"), tuple) else (out,)
     given = {id(view): own for view, own in pairs if isinstance(own, ndarray) or any(own is out for out in outs)}
 
     def restore(result: Any) -> Any:
         return given[id(result)] if id(result) in given else wrap(result)
 
-    result = function(*plain, **plain_options)
+    # An ndops array in some other container would be dispatched on again, without end.
+    result = getattr(function, "_implementation", function)(*plain, **plain_options)
     return tuple(map(restore, result)) if type(result) is tuple else restore(result)
-
-
-def _listed(value: Any) -> tuple[Any, ...]:
-    return value if isinstance(value, tuple) else (value,)
 
 
 def attempt(own: Callable[..., Any], numpys: Callable[..., Any], arguments: Any, options: dict[str, Any]) -> Any:
@@ -128,7 +128,9 @@ def native(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*arguments: Any, **options: Any) -> Any:
-        return attempt(function, numpys, arguments, options)
+        # NumPy's own functions pass this on for an option that their caller left out.
+        given = {name: value for name, value in options.items() if value is not NOT_GIVEN}
+        return attempt(function, numpys, arguments, given)
 
     return cast(Function, _register(numpys, name, call))
 
@@ -164,3 +166,20 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, Any
     if own := UFUNCS.get(ufunc):
         return getattr(own, method)(*inputs, **options)
     return hand_over(getattr(ufunc, method), inputs, options, "ndops lacks the ufunc")
+
+
+def call_operator(ufunc: np.ufunc, operator: Callable[..., Any], operands: Any, options: dict[str, Any]) -> Any:
+    """For an operand that is no ndops array or number.
+
+    NumPy's operators do more than its ufuncs: they give way to matrices and sparse arrays, and find strings unequal.
+    """
+    (other,) = (each for each in operands if not isinstance(each, ndarray))
+    if overrides_ufuncs(other):
+        return NotImplemented if other.__array_ufunc__ is None and not options else ufunc(*operands, **options)
+    if getattr(other, "__array_priority__", 0) > 0:
+        return hand_over(operator, operands, {}, f"a {type(other).__name__} has its own operators")
+    try:
+        as_array(other)
+    except Unsupported as lack:
+        return hand_over(operator, operands, {}, lack)
+    return ufunc(*operands, **options)

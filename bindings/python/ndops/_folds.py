@@ -8,13 +8,12 @@ from numpy.typing import DTypeLike
 
 from ._array import as_array, ndarray
 from ._calls import Arguments, allocate, allocate_like, as_target, as_value, assign, convert, deliver, run_into
+from ._dispatch import NOT_GIVEN as NOT_GIVEN
 from ._dtypes import DType, Unsupported, held
 from ._indexing import put_where
 from ._operators import UFUNCS
 
 Axis = int | tuple[int, ...] | None
-# The default of NumPy's `initial`, and of its other arguments that have none.
-NOT_GIVEN: Any = np._NoValue
 
 _REDUCTIONS: dict[np.ufunc, bytes] = {
     np.add: b"reduce_sum",

@@ -64,7 +64,7 @@ def _entry(entry: Any) -> Any:
     if type(entry) in _BASIC:
         return entry
     is_array = isinstance(entry, ndarray | np.ndarray)
-    if not is_array and not isinstance(entry, bool | np.bool) and hasattr(entry, "__index__"):
+    if not is_array and not isinstance(entry, bool | np.bool) and hasattr(entry, "__index__") and not np.ndim(entry):
         return operator.index(entry)
     array = entry if is_array else np.asarray(entry)
     if not is_array and array.size == 0:
@@ -234,6 +234,6 @@ def update_at(numpys: np.ufunc, array: Any, key: Any, values: Any = None, /) -> 
     if numpys not in _ROW_UPDATES or values is None or target.dtype == BOOL:
         raise Unsupported("ndops lacks this update")
     updates = as_array(values)
-    if not np.can_cast(updates.dtype, target.dtype, "same_kind"):
+    if not np.can_cast(updates.dtype, target.dtype, "safe" if numpys in (np.minimum, np.maximum) else "same_kind"):
         raise Unsupported("each step would have to convert")
     _scatter(_select(target, entries), convert(updates, target.dtype), _ROW_UPDATES[numpys], _TUPLE_UPDATES.get(numpys))

@@ -1,10 +1,12 @@
 """NumPy's usual methods. Each calls NumPy's function, which dispatches back to ndops."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
+
+from ._rules import check_cast, order_of
 
 if TYPE_CHECKING:
     from ._array import ndarray
@@ -32,8 +34,6 @@ class Methods:
     argmin = _method(np.argmin)
     argpartition = _method(np.argpartition)
     argsort = _method(np.argsort)
-    choose = _method(np.choose)
-    conj = conjugate = _method(np.conjugate)
     cumprod = _method(np.cumprod)
     cumsum = _method(np.cumsum)
     diagonal = _method(np.diagonal)
@@ -57,19 +57,27 @@ class Methods:
 
     T = property(_method(np.transpose))
     mT = property(_method(np.matrix_transpose))
-    real = property(_method(np.real))
+    real = property(_method(np.real), lambda self, value: self.__setitem__(..., value))
     imag = property(_method(np.imag))
 
     def astype(
         self: Any, dtype: DTypeLike, order: Any = "K", casting: Any = "unsafe", subok: bool = True, copy: bool = True
     ) -> "ndarray":
         """The elements, converted. A dtype that ndops lacks gives a NumPy array."""
-        if not np.can_cast(self.dtype, dtype, casting):
-            raise TypeError(
-                f"Cannot cast array data from {self.dtype!r} to {dtype!r} according to the rule {casting!r}"
-            )
+        check_cast(self.dtype, dtype, casting)
+        order = order_of(order, "K")
         source = self.copy(order) if order in "CF" and not self.flags[order] else self
         return cast("ndarray", np.astype(source, dtype, copy=copy and source is self))
+
+    def choose(self: Any, *choices: Any, **options: Any) -> Any:
+        """As `numpy.choose` of this array. The choices may come as one argument or as several."""
+        return np.choose(self, _listed(choices), **options)
+
+    def conjugate(self) -> Self:
+        """This array, whose elements are real."""
+        return self
+
+    conj = conjugate
 
     def clip(self: Any, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> Any:
         """As `numpy.clip` of this array."""

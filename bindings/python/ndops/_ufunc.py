@@ -9,11 +9,12 @@ from numpy.typing import DTypeLike
 
 from . import _folds, _indexing
 from ._array import adopt, as_array, ndarray, own
-from ._calls import allocate, allocate_like, as_target, assign, convert, run, run_all, run_into, run_plain
+from ._calls import allocate, allocate_like, as_target, assign, convert, deliver, run, run_all, run_into, run_plain
 from ._dispatch import attempt, hand_over, overrides_ufuncs
 from ._dtypes import BOOL, CODES, DType, Unsupported, held
 from ._library import NdopsError
 from ._operators import UFUNCS
+from ._rules import check_cast
 
 # The name of an op; or a function of arrays that have the loop's dtypes.
 Recipe = str | Callable[..., Any]
@@ -82,7 +83,7 @@ class ufunc:
         x_is_array, y_is_array = type(x) is ndarray, type(y) is ndarray
         kinds = x._dtype if x_is_array else _SCALARS.get(type(x)), y._dtype if y_is_array else _SCALARS.get(type(y))
         loop = self._loops.get(kinds)
-        if loop and loop.is_plain:
+        if loop and loop.is_plain and (x_is_array or y_is_array):
             dtype = loop.inputs[0]
             try:
                 left, right = x if x_is_array else constant(x, dtype), y if y_is_array else constant(y, dtype)
@@ -133,6 +134,9 @@ class ufunc:
         given = [each if type(each) in _WEAK else as_array(each) for each in operands[:count]]
         loop = self._loop(given, targets, dtype, casting)
         inputs = self._inputs(given, loop)
+        if where is not True and self._numpys is np.power and loop.inputs[0].kind == "i":
+            # A negative exponent is no error where it is masked out.
+            inputs[1] = inputs[1] * convert(as_array(where), BOOL)
         try:
             if where is True and loop.op and len(targets) == 1 and (target := targets[0]) is not None:
                 self._run_into(loop, inputs, target)
@@ -141,9 +145,16 @@ class ufunc:
         except NdopsError:
             self._explain(inputs, targets)
             raise
+        if self._numpys.signature and targets[0] is not None and targets[0].shape != results[0].shape:
+            raise ValueError(f"{self.__name__}: the output has shape {targets[0].shape}; it must be {results[0].shape}")
         if where is not True or order != "K" or any(each is not None for each in outs):
             pairs = zip(results, targets, outs, strict=True)
             results = [_store(result, target, given_out, where, order) for result, target, given_out in pairs]
+        if out is None and not any(type(each) is ndarray and each.ndim == 0 for each in operands):
+            # As in NumPy. Code for the Array API standard, which has no scalars, keeps its 0-d arrays.
+            results = [
+                each if given_out is not None else deliver(each) for each, given_out in zip(results, outs, strict=True)
+            ]
         return results[0] if len(results) == 1 else tuple(results)
 
     def _outs(self, positional: tuple[Any, ...], out: Any) -> tuple[Any, ...]:
@@ -229,9 +240,7 @@ def _store(result: ndarray, target: ndarray | None, out: Any, where: Any, order:
     mask = [] if where is True else [as_array(where)]
     if mask and mask[0].dtype != BOOL:
         if isinstance(where, ndarray | np.ndarray):
-            raise TypeError(
-                f"Cannot cast array data from {mask[0].dtype!r} to dtype('bool') according to the rule 'safe'"
-            )
+            check_cast(mask[0].dtype, BOOL, "safe")
         mask = [convert(mask[0], BOOL)]
     shape = _broadcast_shape([result, *mask, *([] if target is None else [target])])
     spread = [adopt(np.broadcast_to(each._view, shape)) for each in (*mask, result)]

@@ -8,6 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from .._array import as_array, ndarray
 from .._calls import convert, fit
 from .._dtypes import INDEX, DType
+from .._rules import check_cast
 
 
 def is_weak(value: Any) -> bool:
@@ -29,11 +30,6 @@ def promoted(*values: Any) -> list[ndarray]:
 def broadcast(*arrays: ndarray) -> list[ndarray]:
     shape = np.broadcast_shapes(*(each.shape for each in arrays))
     return [fit(each, shape) for each in arrays]
-
-
-def check_cast(source: DType, target: DType, casting: Any) -> None:
-    if not np.can_cast(source, target, casting):
-        raise TypeError(f"Cannot cast array data from {source!r} to {target!r} according to the rule {casting!r}")
 
 
 def as_indices(value: Any, casting: str = "same_kind") -> ndarray:

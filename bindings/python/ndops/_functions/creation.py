@@ -14,6 +14,7 @@ from .._calls import allocate, allocate_like, as_target, as_value, assign, conve
 from .._dispatch import describing, native
 from .._dtypes import BOOL, FLOAT64, Unsupported, held
 from .._indexing import put_where
+from .._rules import check_cast, order_of
 
 __all__ = [
     "arange", "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "astype", "copy", "copyto",
@@ -39,7 +40,7 @@ def _check_device(device: str | None) -> None:
 
 
 def _has_order(x: ndarray, order: str | None) -> bool:
-    return order is None or order.upper() not in ("C", "F") or bool(x.flags[order.upper()])
+    return (letter := order_of(order, "K")) in "KA" or bool(x.flags[letter])
 
 
 def _from(value: Any, dtype: Any, order: Any, copy: bool | None) -> Any:
@@ -126,10 +127,7 @@ def astype(x: Any, dtype: DTypeLike, /, *, copy: bool = True, device: str | None
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
     target = as_target(dst)
     source = as_value(src, np.result_type(target.dtype, src)) if type(src) in (int, float) else as_array(src)
-    if not np.can_cast(source.dtype, target.dtype, casting):
-        raise TypeError(
-            f"Cannot cast array data from {source.dtype!r} to {target.dtype!r} according to the rule {casting!r}"
-        )
+    check_cast(source.dtype, target.dtype, casting)
     if where is True:
         assign(target, source)
     else:
@@ -138,7 +136,7 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
 
 def _new(shape: Shape, dtype: DTypeLike | None, order: str, device: str | None, *, zeroed: bool = False) -> ndarray:
     _check_device(device)
-    if order not in ("C", "F", "c", "f"):
+    if (order := order_of(order, "C")) not in "CF":
         raise ValueError("only 'C' or 'F' order is permitted")
     return allocate(_lengths(shape), dtype, order, zeroed=zeroed)
 
@@ -178,8 +176,8 @@ def _like(
     if shape is None:
         return allocate_like(model, dtype, order, zeroed=zeroed)
     lengths = _lengths(shape)
-    keeps_f = order.upper() in "KA" and model.flags.fnc and (order.upper() == "A" or len(lengths) == model.ndim)
-    order = "F" if keeps_f or order.upper() == "F" else "C"
+    if (order := order_of(order, "K", model)) == "K":
+        order = order_of("A", "A", model) if len(lengths) == model.ndim else "C"
     return allocate(lengths, model.dtype if dtype is None else dtype, order, zeroed=zeroed)
 
 

@@ -114,10 +114,16 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
 
 def _on_polyline(x: ndarray, knots: ndarray, heights: ndarray) -> ndarray:
     """The height at each x from the first knot to the last."""
-    slopes = append(diff(heights) / diff(knots), 0.0)
     segments = insertion_points(knots[1:], x, right=True)
-    offsets, slope, start = x - gather(knots, segments, 0), gather(slopes, segments, 0), gather(heights, segments, 0)
-    if _ufuncs.isfinite(slopes).all() and _ufuncs.isfinite(knots).all():
+    offsets, start = x - gather(knots, segments, 0), gather(heights, segments, 0)
+    if x.size < knots.size:
+        # A few places must not cost a pass over all the knots. The last has no offset, so any slope serves it.
+        last = segments.clip(max=knots.size - 2)
+        rise, run = (gather(each[1:], last, 0) - gather(each, last, 0) for each in (heights, knots))
+        slope = rise / run
+    else:
+        slope = gather(append(diff(heights) / diff(knots), 0.0), segments, 0)
+    if _ufuncs.isfinite(slope).all() and _ufuncs.isfinite(offsets).all():
         offsets *= slope
         offsets += start
         return offsets

@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import re
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
@@ -14,7 +16,7 @@ from .._library import Handle, NdopsError, c, fail, words
 
 __all__ = ["load", "save", "savez", "savez_compressed"]
 
-_ZIP_MAGIC = b"PK"
+_ZIP_MAGIC, _NPY_MAGIC = b"PK", b"\x93N"
 
 
 def _path(file: Any, suffix: str = "") -> bytes:
@@ -26,11 +28,11 @@ def _path(file: Any, suffix: str = "") -> bytes:
     return path if path.endswith(suffix.encode()) else path + suffix.encode()
 
 
-def _loaded(address: int | None) -> ndarray:
+def _loaded(address: int | None, path: bytes) -> ndarray:
     try:
         handle = Handle(address)
     except NdopsError as refusal:
-        if "dtype" in str(refusal):
+        if "dtype" in str(refusal).removeprefix(os.fsdecode(path)):
             raise Unsupported(str(refusal)) from None
         raise
     return own(handle, handle.dtype)
@@ -41,31 +43,36 @@ def _saved(write: Callable[..., int], *arguments: Any) -> None:
         if write(*arguments) < 0:
             fail()
     except NdopsError as refusal:
-        raise OSError(str(refusal)) from None
+        number = re.search(r"\(os error (\d+)\)", str(refusal))
+        raise (OSError(int(number[1]), str(refusal)) if number else refusal) from None
 
 
 class _Archive(Mapping[str, ndarray]):
     """An npz file, whose arrays are read when they are asked for."""
 
     def __init__(self, path: bytes, allow_pickle: bool) -> None:
+        # The library reads an archive on one thread at a time.
+        self._lock = threading.Lock()
         self._path, self._allow_pickle, self._address = path, allow_pickle, c.ndops_npz_open(path)
         if not self._address:
             fail()
         self.files = [c.ndops_npz_name(self._address, at).decode() for at in range(c.ndops_npz_count(self._address))]
 
     def __getitem__(self, name: str) -> ndarray:
-        if name not in self.files:
+        if name not in self:
             raise KeyError(f"{name} is not a file in the archive")
-        if not self._address:
-            raise ValueError("the archive is closed")
+        name = name if name in self.files else name.removesuffix(".npy")
         try:
-            return _loaded(c.ndops_npz_load(self._address, name.encode()))
+            with self._lock:
+                if not self._address:
+                    raise ValueError("the archive is closed")
+                return _loaded(c.ndops_npz_load(self._address, name.encode()), self._path)
         except Unsupported as lack:
             with hand_over(np.load, (self._path,), {"allow_pickle": self._allow_pickle}, lack) as archive:
                 return wrap(archive[name])  # type: ignore[no-any-return]
 
     def __contains__(self, name: object) -> bool:
-        return name in self.files
+        return name in self.files or str(name).removesuffix(".npy") in self.files
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.files)
@@ -74,8 +81,9 @@ class _Archive(Mapping[str, ndarray]):
         return len(self.files)
 
     def close(self, close_archive: Any = c.ndops_npz_close) -> None:
-        address, self._address = self._address, None
-        close_archive(address)
+        with self._lock:
+            close_archive(self._address)
+            self._address = None
 
     __del__ = close
 
@@ -90,8 +98,10 @@ class _Archive(Mapping[str, ndarray]):
 def load(file: Any, *, allow_pickle: bool = False) -> Any:
     path = _path(file)
     with open(path, "rb") as stream:
-        is_archive = stream.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC
-    return _Archive(path, allow_pickle) if is_archive else _loaded(c.ndops_npy_load(path))
+        magic = stream.read(len(_ZIP_MAGIC))
+    if magic not in (_ZIP_MAGIC, _NPY_MAGIC) and allow_pickle:
+        raise Unsupported("ndops reads no pickles")
+    return _Archive(path, allow_pickle) if magic == _ZIP_MAGIC else _loaded(c.ndops_npy_load(path), path)
 
 
 @native

@@ -14,7 +14,8 @@ from .._calls import allocate, as_target, as_value, assign, convert
 from .._dispatch import native
 from .._dtypes import BOOL, INDEX, held
 from .._indexing import gather, nonzero
-from ._operands import along, check_cast, common_dtype, is_weak, part, with_axis
+from .._rules import check_cast
+from ._operands import along, common_dtype, is_weak, part, with_axis
 from .creation import arange, ones
 
 __all__ = ["append", "column_stack", "concat", "concatenate", "delete", "dstack", "hstack", "insert", "stack", "vstack"]

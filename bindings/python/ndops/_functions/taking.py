@@ -10,7 +10,8 @@ from .._calls import as_target, as_value, convert, deliver
 from .._dispatch import native
 from .._dtypes import BOOL, INDEX
 from .._indexing import gather, nonzero, put_where
-from ._operands import as_indices, broadcast, check_cast, laid_along, promoted, with_axis
+from .._rules import check_cast
+from ._operands import as_indices, broadcast, laid_along, promoted, with_axis
 from .creation import arange
 from .grids import confined, is_within
 from .joining import stack

@@ -4,6 +4,7 @@ from typing import Any
 
 from .._array import adopt, as_array, ndarray
 from .._dispatch import describing, native
+from .._rules import order_of
 
 __all__ = [
     "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "broadcast_arrays", "broadcast_shapes", "broadcast_to",
@@ -67,14 +68,16 @@ def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None
         except ValueError:
             if copy is False:
                 raise
-    order = ("F" if x.flags.fnc else "C") if order == "A" else order
-    return adopt(x.copy(order or "C")._view.reshape(shape, order=order))
+    order = order_of(order, "C", x)
+    return adopt(x.copy(order)._view.reshape(shape, order=order))
 
 
 @native
 def ravel(a: Any, order: Any = "C") -> ndarray:
     x = as_array(a)
-    if order == "K":
-        x, order = x.transpose(sorted(range(x.ndim), key=lambda axis: -abs(x.strides[axis]))), "C"
-    order = ("F" if x.flags.fnc else "C") if order == "A" else order or "C"
+    if (order := order_of(order, "C", x)) == "K":
+        # Axes along which the array repeats keep their places.
+        moving = [axis for axis, stride in enumerate(x.strides) if stride]
+        places = dict(zip(moving, sorted(moving, key=lambda axis: -abs(x.strides[axis])), strict=True))
+        x, order = x.transpose([places.get(axis, axis) for axis in range(x.ndim)]), "C"
     return adopt((x if x.flags[order] else x.copy(order))._view.ravel(order))

@@ -9,7 +9,7 @@ import org.ndops.internal.Frame;
 
 /**
  * A call of an op by name, for those that {@link Ops} lacks, such as one registered from C. It may be run many times,
- * by one thread at a time.
+ * by one thread at a time, and an argument that is given again replaces its old value.
  *
  * <pre>{@code
  * NdArray sums = new Call("reduce_sum").input(x).argument("axes", new long[] {0}).result();
@@ -173,6 +173,7 @@ public final class Call {
         if (arguments.isEmpty()) {
             arguments = new ArrayList<>();
         }
+        arguments.removeIf(earlier -> earlier.name.equals(argument.name));
         arguments.add(argument);
         return this;
     }
