@@ -50,7 +50,7 @@ class ndarray(Operators, Methods):
     @property
     def _view(self) -> NDArray[Any]:
         if self._known_view is None:
-            self._known_view = np.asarray(self._known_handle)
+            self._known_view = self._handle.view()
         return self._known_view
 
     @property

@@ -6,6 +6,7 @@ import functools
 import operator
 import struct
 from collections.abc import Sequence
+from ctypes import byref
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,12 @@ from numpy.typing import DTypeLike
 
 from ._array import MAX_RANK, adopt, as_array, ndarray, own
 from ._dtypes import CODES, DType, Unsupported, held
-from ._library import Handle, c, fail, words
+from ._library import Handle, c, fail, run_untyped, words
 from ._rules import check_cast, order_of
 
 # An `NdopsArgument`: its name, an integer, a real, a list and that list's length.
 _ARGUMENT = struct.Struct("PqdPi0P")
-_PAIR = struct.Struct("2P")
-_OneResult = ctypes.c_size_t * 1
-_run = c.ndops_run
+_pack_pair = struct.Struct("2P").pack
 
 
 @functools.cache
@@ -56,18 +55,18 @@ NO_ARGUMENTS = Arguments()
 
 
 def _table(arrays: Sequence[ndarray]) -> bytes:
-    return words([each._handle.address for each in arrays])
+    return words([each._handle.value for each in arrays])
 
 
 def run_all(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS, most: int = 0) -> list[Handle]:
     """A new array for each result. Unless `most` bounds their number, the op is first asked."""
     call = (op, _table(inputs), len(inputs), arguments.table, arguments.count)
-    most = most or _run(*call, None, 0)
+    most = most or run_untyped(*call, None, 0)
     results = (ctypes.c_size_t * max(most, 1))()
-    count = most if most < 0 else _run(*call, results, len(results))
+    count = most if most < 0 else run_untyped(*call, results, len(results))
     if count < 0:
         fail()
-    return [Handle(address) for address in results[:count]]
+    return [Handle.taking(address) for address in results[:count]]
 
 
 def run(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS) -> ndarray:
@@ -78,12 +77,14 @@ def run(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENT
 
 def run_plain(op: bytes, dtype: DType, x: ndarray, y: ndarray | None = None) -> ndarray:
     """As `run`, in the fewest steps, for a caller who knows the result's dtype."""
-    first, result = (x._known_handle or x._handle).address, _OneResult()
+    first, result = (x._known_handle or x._handle).value, Handle()
     if y is None:
-        _run(op, _PAIR.pack(first, 0), 1, None, 0, result, 1)
+        count = run_untyped(op, _pack_pair(first, 0), 1, None, 0, byref(result), 1)
     else:
-        _run(op, _PAIR.pack(first, (y._known_handle or y._handle).address), 2, None, 0, result, 1)
-    return own(Handle(result[0]), dtype)
+        count = run_untyped(op, _pack_pair(first, (y._known_handle or y._handle).value), 2, None, 0, byref(result), 1)
+    if count < 0:
+        fail()
+    return own(result, dtype)
 
 
 def run_into(
@@ -101,7 +102,7 @@ def allocate(shape: Sequence[int], dtype: DTypeLike | None, order: str = "C", *,
     if len(shape) > MAX_RANK:
         raise Unsupported(f"ndops has no rank above {MAX_RANK}")
     dtype, make = held(dtype), c.ndops_array_zeros if zeroed else c.ndops_array_empty
-    return own(Handle(make(CODES[dtype], len(shape), words(shape), order.lower().encode())), dtype)
+    return own(Handle.taking(make(CODES[dtype], len(shape), words(shape), order.lower().encode())), dtype)
 
 
 def allocate_like(

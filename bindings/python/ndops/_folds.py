@@ -1,5 +1,6 @@
 """Reductions and running totals along axes, and the ufunc methods that are built on them."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -49,13 +50,19 @@ def fold(op: bytes, x: ndarray, axes: tuple[int, ...], dtype: DType, keepdims: b
 
 
 def _total_dtype(numpys: np.ufunc, x: ndarray, dtype: DTypeLike | None, out: Any) -> DType:
+    result = None if out is None or dtype is not None else as_target(out).dtype
+    return _resolve(numpys, x.dtype, None if dtype is None else np.dtype(dtype), result)
+
+
+# NumPy finds None equal to float64, so the keys must differ in type too.
+@functools.lru_cache(maxsize=1024, typed=True)
+def _resolve(numpys: np.ufunc, source: DType, dtype: Any, result: Any) -> DType:
     if numpys.nin != 2 or numpys.nout != 1 or numpys.signature:
         raise Unsupported("only binary ufuncs fold")
-    result = None if out is None or dtype is not None else as_target(out).dtype
-    signature = (None if dtype is None else np.dtype(dtype), None, None)
-    return held(
-        numpys.resolve_dtypes((result, x.dtype, None), signature=signature, casting="unsafe", reduction=True)[0]
+    kinds = numpys.resolve_dtypes(
+        (result, source, None), signature=(dtype, None, None), casting="unsafe", reduction=True
     )
+    return held(kinds[0])
 
 
 def _single(out: Any) -> Any:

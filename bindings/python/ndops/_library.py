@@ -3,6 +3,7 @@
 import ctypes
 import struct
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -35,35 +36,52 @@ def words(values: Any) -> bytes:
     return struct.pack(f"{len(values)}q", *values)
 
 
-class Handle:
+# Without declared parameter types, ctypes passes bytes, small integers and its own objects a microsecond sooner.
+run_untyped, _delete = c["ndops_run"], c["ndops_array_delete"]
+_delete.restype = None
+
+
+class Handle(ctypes.c_void_p):
     """Owns an `NdopsArray`, and keeps alive whatever Python object holds its memory."""
 
-    __slots__ = ("address", "owner")
+    __slots__ = ("owner",)
+    owner: object
 
-    def __init__(self, address: int | None, owner: object = None) -> None:
-        self.address, self.owner = address, owner
+    def __del__(self, delete: Any = _delete) -> None:
+        delete(self)
+
+    @classmethod
+    def taking(cls, address: int | None, owner: object = None) -> Self:
+        """For what a C function returned, which is null if it failed."""
         if not address:
             fail()
-
-    def __del__(self, delete: Any = c.ndops_array_delete) -> None:
-        delete(self.address)
+        handle = cls(address)
+        handle.owner = owner
+        return handle
 
     @classmethod
     def over(cls, array: NDArray[Any]) -> Self:
         size, data = array.itemsize, array.__array_interface__["data"][0]
         layout = array.ndim, words(array.shape), words([stride // size for stride in array.strides])
-        return cls(c.ndops_array_wrap(data, CODES[array.dtype], *layout, False, None, None), array)
+        return cls.taking(c.ndops_array_wrap(data, CODES[array.dtype], *layout, False, None, None), array)
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return dtype_of_code(c.ndops_array_dtype(self.address))
+        return dtype_of_code(c.ndops_array_dtype(self))
 
-    @property
-    def __array_interface__(self) -> dict[str, Any]:
-        dtype, info = self.dtype, c.ndops_array_shape_info(self.address)
+    def view(self) -> NDArray[Any]:
+        """The memory as a NumPy array, which keeps the handle alive."""
+        dtype, info = self.dtype, c.ndops_array_shape_info(self)
         rank = ctypes.c_int64.from_address(info).value
         axes = struct.unpack(f"{2 * rank}q", ctypes.string_at(info + 8, 16 * rank))
         # NumPy reads a null address as a scalar's, so an empty array borrows one that is never followed.
-        data = c.ndops_array_data(self.address) or info
+        data = c.ndops_array_data(self) or info
         strides = None if 0 in axes[:rank] else tuple(stride * dtype.itemsize for stride in axes[rank:])
-        return {"version": 3, "typestr": dtype.str, "data": (data, False), "shape": axes[:rank], "strides": strides}
+        interface = {
+            "version": 3,
+            "typestr": dtype.str,
+            "data": (data, False),
+            "shape": axes[:rank],
+            "strides": strides,
+        }
+        return np.asarray(SimpleNamespace(__array_interface__=interface, handle=self))

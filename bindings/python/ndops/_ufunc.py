@@ -2,7 +2,8 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -26,7 +27,8 @@ _CONVERTING = frozenset(b"add subtract multiply realdiv maximum minimum equals n
 _CONVERTING |= {b"less_equal", b"greater_equal"}
 
 
-class Loop(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Loop:
     inputs: tuple[DType, ...]
     outputs: tuple[DType, ...]
     # Empty if a function computes it.
@@ -80,17 +82,21 @@ class ufunc:
 
     def of_two(self, x: Any, y: Any) -> Any:
         """The operators' way in, which is short once the operands' dtypes have been seen."""
-        x_is_array, y_is_array = type(x) is ndarray, type(y) is ndarray
-        kinds = x._dtype if x_is_array else _SCALARS.get(type(x)), y._dtype if y_is_array else _SCALARS.get(type(y))
-        loop = self._loops.get(kinds)
-        if loop and loop.is_plain and (x_is_array or y_is_array):
-            dtype = loop.inputs[0]
-            try:
-                left, right = x if x_is_array else constant(x, dtype), y if y_is_array else constant(y, dtype)
-                if left._dtype is dtype and right._dtype is dtype:
-                    return run_plain(loop.op, loop.outputs[0], left, right)
-            except (OverflowError, NdopsError):
-                pass  # The long way has NumPy's answer, or NumPy's error.
+        try:
+            if type(x) is not ndarray:
+                loop = self._loops.get((_SCALARS.get(type(x)), y._dtype)) if type(y) is ndarray else None
+                if loop and loop.is_plain and y._dtype is loop.inputs[0]:
+                    return run_plain(loop.op, loop.outputs[0], constant(x, y._dtype), y)
+            elif type(y) is not ndarray:
+                loop = self._loops.get((x._dtype, _SCALARS.get(type(y))))
+                if loop and loop.is_plain and x._dtype is loop.inputs[0]:
+                    return run_plain(loop.op, loop.outputs[0], x, constant(y, x._dtype))
+            else:
+                loop = self._loops.get((x._dtype, y._dtype))
+                if loop and loop.is_plain and x._dtype is y._dtype is loop.inputs[0]:
+                    return run_plain(loop.op, loop.outputs[0], x, y)
+        except (OverflowError, NdopsError):
+            pass  # The long way has NumPy's answer, or NumPy's error.
         return self._of_any((x, y), {})
 
     def _of_any(self, operands: tuple[Any, ...], options: dict[str, Any]) -> Any:

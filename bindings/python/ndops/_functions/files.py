@@ -30,7 +30,7 @@ def _path(file: Any, suffix: str = "") -> bytes:
 
 def _loaded(address: int | None, path: bytes) -> ndarray:
     try:
-        handle = Handle(address)
+        handle = Handle.taking(address)
     except NdopsError as refusal:
         if "dtype" in str(refusal).removeprefix(os.fsdecode(path)):
             raise Unsupported(str(refusal)) from None
@@ -108,7 +108,7 @@ def load(file: Any, *, allow_pickle: bool = False) -> Any:
 def save(file: Any, arr: Any, allow_pickle: bool = True) -> None:
     """A failed save leaves the old file whole."""
     array = as_array(arr)
-    _saved(c.ndops_npy_save, _path(file, ".npy"), array._handle.address)
+    _saved(c.ndops_npy_save, _path(file, ".npy"), array._handle)
 
 
 def _save_archive(file: Any, unnamed: tuple[Any, ...], named: dict[str, Any], *, compress: bool) -> None:
@@ -116,7 +116,7 @@ def _save_archive(file: Any, unnamed: tuple[Any, ...], named: dict[str, Any], *,
     if clashes := numbered.keys() & named.keys():
         raise ValueError(f"Cannot use un-named variables and keyword {min(clashes)}")
     arrays = {name.encode(): as_array(each) for name, each in (named | numbered).items()}
-    names, handles = (ctypes.c_char_p * len(arrays))(*arrays), words([each._handle.address for each in arrays.values()])
+    names, handles = (ctypes.c_char_p * len(arrays))(*arrays), words([each._handle.value for each in arrays.values()])
     _saved(c.ndops_npz_save, _path(file, ".npz"), names, handles, len(arrays), compress)
 
 
