@@ -2,7 +2,7 @@
 //! otherwise spend most of their time on layouts.
 
 use super::view::{Read, Write};
-use super::{DType, Pinned, View, shape_info};
+use super::{ArrayType, DType, Pinned, View, shape_info};
 use std::marker::PhantomData;
 
 /// Consecutive elements in live memory, perhaps misaligned. Like a [`View`], it may overlap others.
@@ -24,6 +24,20 @@ impl<'a> Flat<'a> {
     #[inline(always)]
     pub fn of_buffer(buffer: &'a Pinned, words: &[i64]) -> Option<Self> {
         let (dtype, len) = shape_info::decode_flat(words)?;
+        Self::within(buffer, dtype, len)
+    }
+
+    /// The elements in memory order, if the type is of numbers or bools, gapless and within the buffer.
+    #[inline(always)]
+    pub fn of_type(buffer: &'a Pinned, ty: &ArrayType) -> Option<Self> {
+        if !ty.is_dense() || ty.is_empty() || ty.dtype.is_string() {
+            return None;
+        }
+        Self::within(buffer, ty.dtype, ty.len())
+    }
+
+    #[inline(always)]
+    fn within(buffer: &'a Pinned, dtype: DType, len: usize) -> Option<Self> {
         let fits = isize::try_from(len.checked_mul(dtype.size())?).ok()? <= buffer.bounds().end;
         fits.then(|| Self { data: buffer.address(), len, dtype, marker: PhantomData })
     }

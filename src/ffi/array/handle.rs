@@ -105,15 +105,15 @@ impl NdopsArray {
         unsafe { self.view()?.writable() }
     }
 
-    /// The elements as one run, if they are gapless in c order and have the shape of `model`.
+    /// The elements as one run, if they are gapless and laid out as those of `model` are.
     #[inline(always)]
     pub(super) fn flat_like(&self, model: &Self) -> Option<Flat<'_>> {
-        Flat::of_buffer(&self.memory, &self.shape_info).filter(|_| self.ty.has_dims(model.ty.dims()))
+        if self.ty.matches(&model.ty) { Flat::of_type(&self.memory, &self.ty) } else { None }
     }
 
     #[inline(always)]
     pub(super) fn flat_mut(&self) -> Option<FlatMut<'_>> {
-        let flat = Flat::of_buffer(&self.memory, &self.shape_info).filter(|_| !self.is_read_only)?;
+        let flat = if self.is_read_only { None } else { Flat::of_type(&self.memory, &self.ty) }?;
         // SAFETY: the memory is writable, and is never borrowed as a reference.
         Some(unsafe { flat.writable() })
     }

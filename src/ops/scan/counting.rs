@@ -79,9 +79,9 @@ pub fn tally(ids: &View, weights: Option<&View>, len: usize, dtype: DType) -> Re
 }
 
 /// As [`tally`] in a dtype with room to spare, into the elements of `z` in c order. There may be one id beyond them.
-fn tally_into(ids: &[i64], weights: Option<&View>, z: &ViewMut) -> Result {
+fn tally_into(ids: &View, weights: Option<&View>, z: &ViewMut) -> Result {
     let dtype = if weights.is_some_and(|weights| weights.dtype.is_float()) { DType::F64 } else { DType::I64 };
-    let totals = tally(&View::of_slice(ids), weights, z.len() + 1, dtype)?;
+    let totals = tally(ids, weights, z.len() + 1, dtype)?;
     engine::read_as(&totals.view().narrow(0, 0..z.len()), z.dims(), |totals| engine::copy(totals, z))
 }
 
@@ -98,10 +98,10 @@ fn check_weights(weights: &ArrayType, ids: &ArrayType) -> Result {
 struct Bincount;
 
 impl Operator for Bincount {
-    /// Whether there are weights.
-    type Plan = bool;
+    /// Whether there are weights, and whether some numbers are left out.
+    type Plan = (bool, bool);
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<bool> {
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<(bool, bool)> {
         const fn input(sources: &'static [Source]) -> Argument {
             Argument::int("length", sources)
         }
@@ -116,7 +116,8 @@ impl Operator for Bincount {
         };
         let (least, most) = (request.int(least)?, request.int(most)?);
         ensure!(most >= 0, "max_length is {most}; it must be at least 0");
-        let len = (span("element", request.values(0)?)? as i64).max(least).min(most);
+        let span = span("element", request.values(0)?)? as i64;
+        let len = span.max(least).min(most);
         let dtype = if given > 1 { request.input(1).dtype } else { request.dtype(&COUNT_DTYPE)? };
         DTypes::NUMBERS.check("the result", dtype)?;
         outputs.push(Output::vector(dtype, len as usize));
@@ -124,13 +125,17 @@ impl Operator for Bincount {
         if is_weighted {
             check_weights(request.input(1), request.input(0))?;
         }
-        Ok(is_weighted)
+        Ok((is_weighted, span > len))
     }
 
-    fn run(&self, &is_weighted: &bool, call: &Call) -> Result {
-        let (mut ids, z) = (engine::to_vec::<i64>(&call.inputs[0])?, &call.outputs[0]);
+    fn run(&self, &(is_weighted, leaves_out): &(bool, bool), call: &Call) -> Result {
+        let (x, weights, z) = (&call.inputs[0], call.inputs.get(1).filter(|_| is_weighted), &call.outputs[0]);
+        if !leaves_out {
+            return engine::read_as(x, &[x.len()], |ids| tally_into(ids, weights, z));
+        }
+        let mut ids = engine::to_vec::<i64>(x)?;
         ids.iter_mut().for_each(|id| *id = (*id).min(z.len() as i64));
-        tally_into(&ids, call.inputs.get(1).filter(|_| is_weighted), z)
+        tally_into(&View::of_slice(&ids), weights, z)
     }
 }
 
@@ -173,6 +178,6 @@ impl Operator for Confusion {
                 &[cells],
             )
         })?;
-        tally_into(&cells, call.inputs.get(2), &call.outputs[0])
+        tally_into(&View::of_slice(&cells), call.inputs.get(2), &call.outputs[0])
     }
 }
