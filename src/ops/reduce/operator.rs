@@ -20,7 +20,7 @@ impl Reducer {
         let listed = op.listed(Listing { inputs: Some(-1), ..Listing::PLAIN });
         match self.kind {
             Kind::Truth => listed.outputs(const { &[Operand::new("z", DTypes::BOOL)] }),
-            Kind::Count => listed.outputs(const { &[Operand::new("z", DTypes::INDICES)] }),
+            Kind::Count => listed.outputs(const { &[Operand::new("z", DTypes::INTEGERS)] }),
             Kind::Same => listed.outputs(const { &[Operand::new("z", DTypes::VALUES)] }),
             Kind::Real => listed.outputs(const { &[Operand::new("z", DTypes::FLOATS)] }),
             Kind::Position => op
