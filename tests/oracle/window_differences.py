@@ -11,7 +11,9 @@ from records.windows import CAUSAL, Window
 def window_of(record, case):
     axes, integers = record.axes, case.call.arguments.i
     geometry = (tuple(integers[kind * axes : (kind + 1) * axes]) for kind in range(4))
-    return Window(*geometry, integers[4 * axes], bool(integers[4 * axes + 1 + isinstance(record, Pooling)]))
+    channels_last = bool(integers[4 * axes + 1 + isinstance(record, Pooling)])
+    pad_ends = tuple(integers[-axes:]) if len(integers) > 4 * axes + 4 else ()
+    return Window(*geometry, integers[4 * axes], channels_last, pad_ends)
 
 
 def own_arguments(c):
@@ -52,6 +54,7 @@ def damages_the_heap(record, case):
 
 
 WINDOW_DIFFERENCES = [
+    ("Uneven padding", lambda c: isinstance(c.record, Convolution | Pooling) and bool(window_of(c.record, c.case).pad_ends)),
     ("`conv1d` with", lambda c: c.entry == "conv1d" and own_arguments(c)[1] != 0),
     ("Grouped convolution", lambda c: len(own_arguments(c)) > 2),
     ("Causal padding", is_causal),

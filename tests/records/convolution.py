@@ -50,7 +50,8 @@ def convolution(name, window, x, weights, *, pointwise=None, bias=None, form=0, 
         return [within(forward(*wide), weights.dtype, ulps, computed_in(weights.dtype), forward(*map(abs, wide)))]
 
     stored = [each.transpose(order).copy() for each in (weights, pointwise) if each is not None]
-    arguments = [*window.arguments, int(window.channels_last), form, *([groups] if groups > 1 else [])]
+    last = [groups] if name.startswith("conv") and (groups > 1 or window.pad_ends) else []
+    arguments = [*window.arguments, int(window.channels_last), form, *last, *window.pad_ends]
     return Case(op(name, i=arguments), [window.stored(x), *stored, *([] if bias is None else [bias])], reference)
 
 
@@ -79,7 +80,10 @@ class Convolution(Record):
             yield self.case(rng, window, x, min(x.shape[1], 3) if self.name.startswith("conv") else 1)
 
     def samples(self, rng, dtype):
-        for shape, window in varied_images(rng, self.axes, 24, MODES):
+        for shape, window in (
+            *varied_images(rng, self.axes, 20, MODES),
+            *varied_images(rng, self.axes, 4, MODES, True),
+        ):
             outputs = int(rng.choice((1, 2, 3, 17)))
             yield self.case(rng, window, draw(rng, shape, dtype), outputs, biased=rng.random() < 0.5)
         if self.name.startswith("conv"):
@@ -132,6 +136,8 @@ class Convolution(Record):
         yield bad("a huge dilation", [2**40], at=3 * axes, value=2**40)
         yield bad("no such mode", [7], at=4 * axes, value=7)
         yield bad("no such format", [7], at=4 * axes + 2, value=7)
+        ends = [0, 0, *([1] if self.name.startswith("conv") else []), -7]
+        yield BadCall("negative padding at the end", op(self.name, i=good + ends), (x, weights), [z], [-7])
         yield bad("wrong rank", ["[2, 3]"], (ones(2, 3), weights))
         yield bad("wrong channels", [7], (x, ones(*(2,) * axes, 7, 1)))
         yield bad("wrong bias", [7], (x, weights, ones(7)))

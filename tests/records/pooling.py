@@ -46,7 +46,7 @@ class Pooling(Record):
         self.reference, self.options, self.dtypes = reference, options, dtypes
 
     def call(self, window, option):
-        return op(self.name, i=[*window.arguments, option, int(window.channels_last)])
+        return op(self.name, i=[*window.arguments, option, int(window.channels_last), *window.pad_ends])
 
     def case(self, rng, window, x):
         option = int(rng.choice(self.options))
@@ -59,7 +59,9 @@ class Pooling(Record):
         return [self.case(rng, Window.square(self.axes, 2, mode=SAME, channels_last=last), x) for last in (False, True)]
 
     def samples(self, rng, dtype):
-        for shape, window in varied_images(rng, self.axes, 24, (EXPLICIT, SAME)):
+        for shape, window in varied_images(rng, self.axes, 20, (EXPLICIT, SAME)):
+            yield self.case(rng, window, draw(rng, shape, dtype))
+        for shape, window in varied_images(rng, self.axes, 4, (EXPLICIT,), uneven=True):
             yield self.case(rng, window, draw(rng, shape, dtype))
 
     def edge_cases(self, rng, dtype):

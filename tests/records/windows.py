@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,18 +17,22 @@ class Window:
     dilations: tuple
     mode: int = EXPLICIT
     channels_last: bool = False
+    # The padding after the image, where it is not that before.
+    pad_ends: tuple = ()
 
     @classmethod
     def square(cls, axes, size, stride=1, pad=0, dilation=1, **others):
         return cls(*((each,) * axes for each in (size, stride, pad, dilation)), **others)
 
     @classmethod
-    def random(cls, rng, lengths, modes):
+    def random(cls, rng, lengths, modes, uneven=False):
         def each(low, high):
             return tuple(rng.integers(low, high + 1, len(lengths)).tolist())
 
         while True:
             window = cls(each(1, 4), each(1, 4), each(0, 3), each(1, 3), int(rng.choice(modes)), rng.random() < 0.5)
+            if uneven:
+                window = replace(window, mode=EXPLICIT, pad_ends=each(0, 3))
             if window.mode != EXPLICIT or all(count > 0 for count, _ in window.placings(lengths)):
                 return window
 
@@ -38,12 +42,12 @@ class Window:
 
     def placings(self, lengths):
         """The number of outputs and the padding before the image, along each axis."""
-        for length, size, stride, pad, dilation in zip(
-            lengths, self.sizes, self.strides, self.pads, self.dilations, strict=True
+        for length, size, stride, pad, pad_end, dilation in zip(
+            lengths, self.sizes, self.strides, self.pads, self.pad_ends or self.pads, self.dilations, strict=True
         ):
             span, count = (size - 1) * dilation + 1, math.ceil(length / stride)
             yield {
-                EXPLICIT: ((length + 2 * pad - span) // stride + 1, pad),
+                EXPLICIT: ((pad + length + pad_end - span) // stride + 1, pad),
                 SAME: (count, math.trunc(((count - 1) * stride + span - length) / 2)),
                 CAUSAL: (count, span - 1),
             }[self.mode]
@@ -76,11 +80,11 @@ def image_shape(shape, axes):
     return (math.prod(points[:-axes]), channels, *points[-axes:])
 
 
-def varied_images(rng, axes, count, modes):
+def varied_images(rng, axes, count, modes, uneven=False):
     """Shapes with channels either side of a vector, each with a window that fits."""
     for _ in range(count):
         lengths = tuple(rng.integers(1, (40, 13, 7)[axes - 1], axes).tolist())
         if rng.random() < 0.25:  # Rows long enough for vectors to go along them.
             lengths = (*lengths[:-1], int(rng.integers(17, 70)))
         shape = (int(rng.integers(1, 4)), int(rng.choice((1, 2, 3, 8, 15, 16, 17, 33))), *lengths)
-        yield shape, Window.random(rng, lengths, modes)
+        yield shape, Window.random(rng, lengths, modes, uneven)

@@ -29,7 +29,8 @@ pub const OPS: &[Op] = &[
     dense(2, window_arguments!("height", "width"; KERNEL; CHANNELS_LAST, WEIGHTS_FORMAT, GROUPS)).op(
         "conv2d",
         "Slides filters over images. padding_mode is 0 (explicit), 1 (same) or 2 (causal). weights_format is 0 \
-         ([kernel.., in, out]), 1 ([out, in, kernel..]) or 2 ([out, kernel.., in]), where in counts one group's.",
+         ([kernel.., in, out]), 1 ([out, in, kernel..]) or 2 ([out, kernel.., in]), where in counts one group's. \
+         A pad_end of -1 is the same as that axis's pad.",
     ),
     dense(3, window_arguments!("depth", "height", "width"; KERNEL; CHANNELS_LAST, WEIGHTS_FORMAT, GROUPS))
         .op("conv3dnew", "As conv2d, along three axes."),

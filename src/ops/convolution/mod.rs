@@ -3,6 +3,6 @@
 mod columns;
 mod convolve;
 mod pooling;
-mod sliding;
+pub mod sliding;
 
 pub const OPS: &[&[super::custom::Op]] = &[columns::OPS, convolve::OPS, pooling::OPS];

@@ -11,6 +11,7 @@ use std::fmt::Display;
 const LARGEST: usize = i32::MAX as usize;
 
 /// libnd4j's order: the kernel's sizes, the strides, the paddings, the dilations, the padding mode, and then the op's own.
+/// After those comes the padding at the end of each axis, which by default is that at its start.
 macro_rules! window_arguments {
     ($($axis:literal),+; $kernel:expr; $($own:expr),*) => {
         const {
@@ -20,31 +21,35 @@ macro_rules! window_arguments {
                 $(Argument::int(concat!("pad_", $axis), &[]).or(0.0),)+
                 $(Argument::int(concat!("dilation_", $axis), &[]).or(1.0),)+
                 $crate::ops::convolution::sliding::PADDING_MODE,
-                $($own),*
+                $($own,)*
+                $(Argument::int(concat!("pad_end_", $axis), &[]).or(-1.0),)+
             ])
         }
     };
 }
 
-pub(super) use window_arguments;
+pub(crate) use window_arguments;
 
 pub const PADDING_MODE: Argument = Argument::int("padding_mode", &[]).or(0.0);
 pub const CHANNELS_LAST: Argument = Argument::flag("channels_last", &[]);
 
-/// Gives each argument that has no source the integer at its own position.
+/// Gives each argument that has no source the next of the integers.
 pub const fn in_order<const N: usize>(mut arguments: [Argument; N]) -> [Argument; N] {
     const PLACES: &[[Source; 1]] = &{
-        let (mut places, mut index) = ([[Source::Int(0)]; 16], 0);
+        let (mut places, mut index) = ([[Source::Int(0)]; 40], 0);
         while index < places.len() {
             places[index] = [Source::Int(index)];
             index += 1;
         }
         places
     };
-    let mut index = 0;
+    let (mut index, mut next) = (0, 0);
     while index < N {
         if arguments[index].sources.is_empty() {
-            arguments[index].sources = &PLACES[index];
+            arguments[index].sources = &PLACES[next];
+        }
+        if let Source::Int(at) = arguments[index].sources[0] {
+            next = at + 1;
         }
         index += 1;
     }
@@ -106,6 +111,13 @@ impl Sliding {
         Ok(())
     }
 
+    /// The explicit padding before and after the image.
+    fn pads(&self, request: &Request, axis: usize) -> Result<[usize; 2]> {
+        let before = bounded(request, &self.arguments[2 * self.axes + axis], 0)?;
+        let end = &self.arguments[self.arguments.len() - self.axes + axis];
+        Ok([before, if request.int(end)? == -1 { before } else { bounded(request, end, 0)? }])
+    }
+
     /// For input 0. `sizes` are the weights', if there are any; `lengths` are the output's, if they are given.
     pub fn geometry(
         &self,
@@ -120,7 +132,7 @@ impl Sliding {
         let mut geometry =
             Geometry { window: SmallVec::new(), points: Dims::from_slice(&x.dims()[..1]), channels_last };
         for axis in 0..self.axes {
-            let [kernel, stride, pad, dilation] = [0, 1, 2, 3].map(|kind| &self.arguments[kind * self.axes + axis]);
+            let [kernel, stride, dilation] = [0, 1, 3].map(|kind| &self.arguments[kind * self.axes + axis]);
             let size = match (sizes, request.int(kernel)?) {
                 // libnd4j takes the size from the weights when it is not positive.
                 (Some(sizes), given) if given <= 0 || given as usize == sizes[axis] => sizes[axis],
@@ -134,10 +146,8 @@ impl Sliding {
             let mut slide = Slide { size, stride, dilation, before: 0 };
             let at = if channels_last { 1 + axis } else { 2 + axis };
             let (len, span) = (x.dims()[at], slide.span());
-            if padding == Padding::Explicit {
-                slide.before = bounded(request, pad, 0)? as isize;
-            }
-            let padded = len + 2 * slide.before as usize;
+            let [before, after] = if padding == Padding::Explicit { self.pads(request, axis)? } else { [0, 0] };
+            let padded = before + len + after;
             let outputs = match (lengths, padding) {
                 (Some(given), _) => given.dims()[at],
                 (None, Padding::Explicit) if padded < span => {
@@ -148,7 +158,7 @@ impl Sliding {
             };
             ensure!(outputs.saturating_mul(stride) < 1 << 60, "{outputs} strides of {stride} reach beyond any image");
             match padding {
-                Padding::Explicit => {}
+                Padding::Explicit => slide.before = before as isize,
                 Padding::Same => slide.before = (slide.position(outputs.max(1) - 1, size - 1) + 1 - len as isize) / 2,
                 Padding::Causal => slide.before = span as isize - 1,
             }
