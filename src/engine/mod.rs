@@ -30,7 +30,7 @@ pub use compress::nonzero_positions;
 pub use copy::{copy, duplicate, fill, isolating, read_as, to_vec, write_as};
 pub use histogram::histogram;
 pub use join::join;
-pub use lines::{MAX_LINE, map_lines};
+pub use lines::{MAX_LINE, map_lines, score_lines};
 pub use map::{map, map_flat};
 pub use mark::mark;
 pub use matmul::{Packed, matmul};

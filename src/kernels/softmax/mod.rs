@@ -1,12 +1,15 @@
 //! Softmax over lines that are in cache: the maximum, the exponentials and their sum, then the scaling.
 
+mod entropy;
 mod kin;
+mod passes;
 
 use super::element::{Unaligned, map_lanes, with_float};
 use super::fold::{max_of, sum_of};
 use super::{LANES, Lane, Rows, Tile};
 use crate::array::{DType, Float};
 use crate::simd::{self, Isa, Routine};
+pub use entropy::{LossJob, LossKernel, dense_loss_kernel, sparse_loss_kernel};
 pub use kin::{gradient_kernel, log_gradient_kernel, log_kernel};
 use std::marker::PhantomData;
 use std::slice;
@@ -23,6 +26,7 @@ pub struct LineKernel {
 }
 
 /// The operands must be valid for a non-empty `tile`. They may coincide, but not otherwise overlap.
+#[derive(Clone, Copy)]
 pub struct Job {
     pub input: Rows,
     /// For a kernel of one input, that input again.
@@ -43,6 +47,36 @@ pub fn kernel(dtype: DType) -> LineKernel {
 /// Elements summed in the compute type before the sum moves to `f64`.
 const SUM_BLOCK: usize = 4096;
 const GROUP: usize = 16;
+/// Groups of columns that go down a tile together, so that its rows are read in runs of several cache lines.
+const STRIP: usize = 8;
+
+/// Calls a routine on strips of groups of `N` columns, with `N` a whole group and then, for the rest, 1.
+macro_rules! in_strips {
+    ($cols:expr, $N:ident, |$start:ident, $groups:ident| $call:expr) => {{
+        let (cols, whole) = ($cols, $cols - $cols % GROUP);
+        for $start in (0..whole).step_by(STRIP * GROUP) {
+            const $N: usize = GROUP;
+            let $groups = STRIP.min((whole - $start) / GROUP);
+            // SAFETY: the strip lies within the columns.
+            unsafe { $call };
+        }
+        for $start in (whole..cols).step_by(STRIP) {
+            const $N: usize = 1;
+            let $groups = STRIP.min(cols - $start);
+            // SAFETY: as above.
+            unsafe { $call };
+        }
+    }};
+}
+use in_strips;
+
+/// Asks for a group some rows further down, which the hardware would not foresee.
+#[inline(always)]
+fn fetch_ahead<F>(rows: Rows, row: usize, col: usize) {
+    for line in (0..GROUP * size_of::<F>()).step_by(64) {
+        simd::prefetch(rows.row(row + GROUP).wrapping_add(col * size_of::<F>() + line));
+    }
+}
 
 #[inline(always)]
 fn exp_below<I: Isa, F: Float>(x: F, max: F) -> F {
@@ -103,37 +137,48 @@ impl<F: Float> Routine<Job> for Along<F> {
 struct Across<F>(PhantomData<F>);
 
 impl<F: Float> Across<F> {
-    /// Does columns `first..first + N`.
+    /// # Safety
+    /// The job's tile must have `groups` times `N` columns from `start`.
     #[inline(always)]
-    unsafe fn group<I: Isa, const N: usize>(&Job { input, output, tile, .. }: &Job, first: usize) {
-        let cells = |rows: Rows, row: usize| rows.row(row).cast::<F>().wrapping_add(first).cast::<Unaligned<[F; N]>>();
-        let (mut max, mut sum) = ([F::LOWEST; N], [0f64; N]);
-        for row in 0..tile.rows {
-            // SAFETY: the caller keeps these columns within the tile.
-            let values = unsafe { cells(input, row).read().0 };
-            for lane in 0..N {
-                max[lane] = Lane::<F, I>::new(max[lane]).max(Lane::new(values[lane])).0;
+    unsafe fn strip<I: Isa, const N: usize>(&Job { input, output, tile, .. }: &Job, start: usize, groups: usize) {
+        let cells = |rows: Rows, row: usize, col: usize| rows.row(row).cast::<F>().wrapping_add(col).cast::<[F; N]>();
+        let (mut maxima, mut sums, mut scales) = ([[F::LOWEST; N]; STRIP], [[0f64; N]; STRIP], [[F::ZERO; N]; STRIP]);
+        let cols = || (0..groups.min(STRIP)).map(|group| (group, start + group * N));
+        // SAFETY: as the caller promises.
+        unsafe {
+            for row in 0..tile.rows {
+                for (group, col) in cols() {
+                    fetch_ahead::<F>(input, row, col);
+                    for (max, x) in maxima[group].iter_mut().zip(cells(input, row, col).read_unaligned()) {
+                        *max = Lane::<F, I>::new(*max).max(Lane::new(x)).0;
+                    }
+                }
             }
-        }
-        for row in 0..tile.rows {
-            // SAFETY: as above.
-            let mut values = unsafe { cells(input, row).read().0 };
-            for lane in 0..N {
-                values[lane] = exp_below::<I, F>(values[lane], max[lane]);
-                sum[lane] += values[lane].convert::<f64>();
+            for row in 0..tile.rows {
+                for (group, col) in cols() {
+                    fetch_ahead::<F>(output, row, col);
+                    let mut values = cells(input, row, col).read_unaligned();
+                    for lane in 0..N {
+                        values[lane] = exp_below::<I, F>(values[lane], maxima[group][lane]);
+                        sums[group][lane] += values[lane].convert::<f64>();
+                    }
+                    cells(output, row, col).write_unaligned(values);
+                }
             }
-            // SAFETY: as above.
-            unsafe { cells(output, row).write(Unaligned(values)) };
-        }
-        let scale = map_lanes(sum, F::ZERO, |sum| F::from_f64(1.0 / sum));
-        for row in 0..tile.rows {
-            // SAFETY: as above.
-            let mut values = unsafe { cells(output, row).read().0 };
-            for lane in 0..N {
-                values[lane] = values[lane].mul(scale[lane]);
+            for (group, _) in cols() {
+                scales[group] = map_lanes(sums[group], F::ZERO, |sum| F::from_f64(1.0 / sum));
+                super::end_of_chunk();
             }
-            // SAFETY: as above.
-            unsafe { cells(output, row).write(Unaligned(values)) };
+            for row in 0..tile.rows {
+                for (group, col) in cols() {
+                    fetch_ahead::<F>(output, row, col);
+                    let mut values = cells(output, row, col).read_unaligned();
+                    for lane in 0..N {
+                        values[lane] = values[lane].mul(scales[group][lane]);
+                    }
+                    cells(output, row, col).write_unaligned(values);
+                }
+            }
         }
     }
 }
@@ -141,14 +186,6 @@ impl<F: Float> Across<F> {
 impl<F: Float> Routine<Job> for Across<F> {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &Job) {
-        let whole = job.tile.cols - job.tile.cols % GROUP;
-        for first in (0..whole).step_by(GROUP) {
-            // SAFETY: a whole group follows `first`.
-            unsafe { Self::group::<I, GROUP>(job, first) };
-        }
-        for col in whole..job.tile.cols {
-            // SAFETY: `col` is a column of the tile.
-            unsafe { Self::group::<I, 1>(job, col) };
-        }
+        in_strips!(job.tile.cols, N, |start, groups| Self::strip::<I, N>(job, start, groups));
     }
 }

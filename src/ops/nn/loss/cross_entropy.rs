@@ -1,164 +1,189 @@
-//! Cross-entropies, taken from logits so that large ones stay finite.
+//! The cross-entropy of labels and a softmax, taken from the logits so that large ones stay finite.
 
-use super::weighting::{REDUCTION, Weighting};
-use crate::array::{Array, Axes, DTypes, Dims, View};
-use crate::engine;
+use super::pointwise::{SMOOTHING, WITH_FLOAT};
+use super::weighting::{Gradients, Loss, Losses, weighted_losses};
+use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, View, ViewMut, resolve_axis};
+use crate::engine::{self, indices};
 use crate::error::Result;
-use crate::kernels::formula::formulas;
-use crate::kernels::{select, softmax};
+use crate::kernels::softmax::{dense_loss_kernel, sparse_loss_kernel};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{aligned, apply, check_alike, floats, real_like, values, working_dtype};
-use crate::ops::reduce::totals::SUM;
+use crate::ops::elementwise::operands::{check_alike, floats, real_like, values, working_dtype};
 
-const SMOOTHING: Argument = Argument::float("label_smoothing", &[Source::Float(0)]).or(0.0);
-const INPUTS: &[Operand] = &[floats("logits"), floats("weights"), Operand::new("labels", DTypes::NUMBERS)];
-const LISTING: Listing = Listing { floats: 1, ints: 1, ..Listing::PLAIN };
+const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]).or(-1.0);
+const DENSE: &[Operand] = &[values("logits"), values("labels")];
+const SPARSE: &[Operand] = &[Operand::new("labels", DTypes::INTEGERS), floats("logits")];
+const UNSMOOTHED: [f64; 2] = [1.0, 0.0];
+
+pub const WEIGHTED_OPS: &[Op] = weighted_losses! {
+    "softmax_cross_entropy_loss"("logits", SMOOTHING) = Smoothed, WITH_FLOAT,
+        "The cross-entropy of the labels and the softmax of the logits along the last axis. Smoothing moves the \
+         labels towards 1 over the length of axis 1.";
+};
 
 pub const OPS: &[Op] = &[
     Op::new(
-        "softmax_cross_entropy_loss",
-        "The weighted cross-entropy of the labels and the softmax of the logits along the last axis. Smoothing moves \
-         the labels towards 1 over the length of axis 1. Reductions 0 to 3 are none, the sum, the sum over that of \
-         the weights, and the sum over the number of weights that are not 0.",
-        &SoftmaxLoss,
+        "softmax_cross_entropy_loss_with_logits",
+        "The cross-entropy of the labels and the softmax of the logits along an axis.",
+        &Dense { gradients: false },
     )
-    .inputs(INPUTS)
-    .outputs(&[floats("loss")])
-    .arguments(&[REDUCTION, SMOOTHING])
-    .overlap_safe()
-    .listed(LISTING),
-    Op::new(
-        "softmax_cross_entropy_loss_grad",
-        "The gradients of softmax_cross_entropy_loss. Reduction 0 counts as the sum.",
-        &SoftmaxLossGradient,
-    )
-    .inputs(INPUTS)
-    .outputs(&[floats("dlogits"), floats("dweights"), floats("dlabels")])
-    .arguments(&[REDUCTION, SMOOTHING])
-    .overlap_safe()
-    .listed(LISTING),
-    Op::new(
-        "weighted_cross_entropy_with_logits",
-        "The cross-entropy of each target and the sigmoid of its logit, with the positive part weighted. There is one \
-         weight, or one for each position along the last axis.",
-        &SigmoidLoss,
-    )
-    .inputs(&[values("targets"), values("logits"), values("weights")])
+    .inputs(DENSE)
     .outputs(&[floats("losses")])
-    .overlap_safe()
-    .listed(Listing::IN_PLACE),
+    .arguments(&[AXIS])
+    .overlap_safe(),
+    Op::new(
+        "softmax_cross_entropy_loss_with_logits_grad",
+        "The gradients of the sum of softmax_cross_entropy_loss_with_logits.",
+        &Dense { gradients: true },
+    )
+    .inputs(DENSE)
+    .outputs(&[floats("dlogits"), floats("dlabels")])
+    .arguments(&[AXIS])
+    .overlap_safe(),
+    Op::new(
+        "sparse_softmax_cross_entropy_loss_with_logits",
+        "Minus the logarithm of the softmax of the logits along the last axis, at the class that each label names.",
+        &Sparse { gradient: false },
+    )
+    .inputs(SPARSE)
+    .outputs(&[floats("losses")])
+    .overlap_safe(),
+    Op::new(
+        "sparse_softmax_cross_entropy_loss_with_logits_grad",
+        "The gradient of the sum of sparse_softmax_cross_entropy_loss_with_logits.",
+        &Sparse { gradient: true },
+    )
+    .inputs(SPARSE)
+    .outputs(&[floats("dlogits")])
+    .overlap_safe(),
 ];
 
-formulas! {
-    WEIGHTED_BINARY: reals, Polynomial = |target, logit, weight| {
-        let shared = (-logit.abs()).exp_nonpositive().ln_1p();
-        (1.0 - target) * (shared + logit.at_least(0.0)) + weight * target * (shared - logit.at_most(0.0))
-    };
-    /// A class with no label costs nothing, even if it is impossible.
-    SURPRISE: reals = |log_chance, label; kept, spread| {
-        let label = label.mul_add(kept, spread);
-        select((label == 0.0) & !log_chance.is_nan(), 0.0, -label * log_chance)
-    };
-    SMOOTHED: reals = |label; kept, spread| label.mul_add(kept, spread);
-    SLOPES: reals, Polynomial -> 2 = |log_chance, label, all_labels, factor; kept, spread|
-        [(log_chance.exp_nonpositive() * all_labels - label.mul_add(kept, spread)) * factor, -log_chance * kept * factor];
+/// The shape of the losses along the last axis.
+fn examples(logits: &[usize]) -> Result<&[usize]> {
+    let (_, examples) = logits.split_last().ok_or_else(|| error!("the logits have shape []; they need an axis"))?;
+    Ok(examples)
 }
 
-struct Plan {
-    weighting: Weighting,
-    /// A label becomes `label * kept + spread`.
-    smoothing: [f64; 2],
+/// Room for a loss for each line.
+fn blank_losses(logits: &ArrayType, axis: usize, dtype: DType) -> Result<Array> {
+    Array::recycled(dtype, &Axes::one(axis).collapse(logits.dims()), logits.order())
 }
 
-impl Plan {
-    fn new(request: &Request) -> Result<Self> {
-        let (logits, smoothing) = (request.input(0), request.float(&SMOOTHING)?);
-        check_alike(("labels", request.input(2)), ("logits", logits))?;
-        let Some((&last, examples)) = logits.dims().split_last() else {
-            bail!("the logits have shape []; they must have rank 1 or more")
+/// Labels are read in the logits' precision unless they are floats, so that integers cost no more than those.
+fn dense_dtype([logits, labels]: [&View; 2]) -> DType {
+    working_dtype(&[logits]).promote(labels.dtype.or_float())
+}
+
+/// The gradients are multiplied by the factors, which broadcast to the losses' shape, or else by 1.
+fn score(
+    operands: [&View; 2],
+    (axis, smoothing): (usize, [f64; 2]),
+    factors: Option<&View>,
+    losses: &ViewMut,
+    gradients: &[&ViewMut],
+) -> Result {
+    let kernel = dense_loss_kernel(dense_dtype(operands), !gradients.is_empty());
+    let factors = factors.unwrap_or(&View::of_slice(&[1f32]).element(0)).broadcast(losses.dims())?;
+    engine::score_lines((&kernel, smoothing), (&operands, &factors), axis, losses, gradients)
+}
+
+struct Smoothed;
+
+impl Loss for Smoothed {
+    /// A label becomes itself times the first, plus the second.
+    type Plan = [f64; 2];
+
+    fn plan(&self, request: &Request, dims: &[usize]) -> Result<([f64; 2], Dims)> {
+        let (examples, smoothing) = (examples(dims)?, request.float(&SMOOTHING)?);
+        let classes = dims[examples.len().min(1)].max(1);
+        Ok(([1.0 - smoothing, smoothing / classes as f64], examples.into()))
+    }
+
+    /// libnd4j gives a vector of losses as a column.
+    fn unreduced(&self, dims: &[usize]) -> Dims {
+        if let &[examples] = dims { Dims::from_slice(&[examples, 1]) } else { dims.into() }
+    }
+
+    fn evaluate(&self, &smoothing: &[f64; 2], operands: [&View; 2], gradients: Option<Gradients>) -> Result<Losses> {
+        let last = operands[0].rank() - 1;
+        let mut losses = blank_losses(operands[0], last, dense_dtype(operands))?;
+        let factors = gradients.map(|Gradients { factors, .. }| {
+            factors.with_unit_axes(&factors.dims().iter().copied().chain([1]).collect::<Dims>())
+        });
+        let outputs = gradients.as_ref().map_or(&[][..], |gradients| &gradients.outputs);
+        score(operands, (last, smoothing), factors.as_ref(), &losses.view_mut(), outputs)?;
+        Ok(Losses::Stored(losses))
+    }
+}
+
+struct Dense {
+    gradients: bool,
+}
+
+impl Operator for Dense {
+    type Plan = usize;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<usize> {
+        let (logits, labels) = (request.input(0), request.input(1));
+        check_alike(("labels", labels), ("logits", logits))?;
+        let (axis, dtype) = (resolve_axis(request.int(&AXIS)?, logits.rank())?, logits.dtype.or_float());
+        if self.gradients {
+            outputs.extend([real_like(logits), Output::like(labels, dtype)]);
+        } else {
+            let dims = Axes::one(axis).others(logits.rank()).select(logits.dims());
+            outputs.push(Output::new(dtype, dims, labels.order()));
+        }
+        Ok(axis)
+    }
+
+    fn run(&self, &axis: &usize, call: &Call) -> Result {
+        let (operands, z) = ([&call.inputs[0], &call.inputs[1]], &call.outputs[0]);
+        if !self.gradients {
+            let losses = z.with_unit_axes(&Axes::one(axis).collapse(operands[0].dims()));
+            return score(operands, (axis, UNSMOOTHED), None, &losses, &[]);
+        }
+        let mut losses = blank_losses(operands[0], axis, dense_dtype(operands))?;
+        score(operands, (axis, UNSMOOTHED), None, &losses.view_mut(), &[z, &call.outputs[1]])
+    }
+}
+
+struct Sparse {
+    gradient: bool,
+}
+
+impl Operator for Sparse {
+    type Plan = ();
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
+        let (labels, logits) = (request.input(0), request.input(1));
+        let (own, dims) = (labels.dims(), examples(logits.dims())?);
+        ensure!(own == dims, "the labels have shape {own:?}; it must be {dims:?}, the logits' without the last axis");
+        outputs.push(Output::like(if self.gradient { logits } else { labels }, logits.dtype));
+        Ok(())
+    }
+
+    fn run(&self, (): &(), call: &Call) -> Result {
+        let (labels, logits, z) = (&call.inputs[0], &call.inputs[1], &call.outputs[0]);
+        let (axis, classes) = (labels.rank(), logits.dims()[labels.rank()]);
+        let outside = engine::read_as(labels, &[labels.len()], |all| indices::first_outside(all, 0..classes as i64))?;
+        if let Some(label) = outside {
+            bail!("a label is {label}; it must be at least 0 and less than {classes}, the number of classes");
+        }
+        // The kernel counts the classes in its own dtype.
+        let dtype = if classes >> f32::MANTISSA_DIGITS == 0 { working_dtype(&[logits]) } else { DType::F64 };
+        let (kernel, dims) = (sparse_loss_kernel(dtype, self.gradient), Axes::one(axis).collapse(logits.dims()));
+        let score = |losses: &ViewMut, gradients: &[&ViewMut]| {
+            engine::score_lines(
+                (&kernel, UNSMOOTHED),
+                (&[logits], &labels.with_unit_axes(&dims)),
+                axis,
+                losses,
+                gradients,
+            )
         };
-        let classes = logits.dims().get(1).copied().unwrap_or(last).max(1);
-        let weighting = Weighting::plan(request, request.input(1), examples)?;
-        Ok(Self { weighting, smoothing: [1.0 - smoothing, smoothing / classes as f64] })
-    }
-
-    /// The logarithm of each class's chance, and the loss of each example.
-    fn losses(&self, logits: &View, labels: &View) -> Result<(Array, Array)> {
-        let (dtype, last) = (working_dtype(&[logits]).promote(labels.dtype.or_float()), logits.rank() - 1);
-        let mut log_chances = Array::zeros(dtype, logits.dims(), logits.order())?;
-        engine::map_lines(&softmax::log_kernel(dtype), &[logits], last, &log_chances.view_mut())?;
-        let (inputs, smoothing) = ([&log_chances.view(), labels], self.smoothing.map(Into::into));
-        let losses = SUM.of(SURPRISE).to_array_with(&inputs, Axes::one(last), &smoothing, dtype)?;
-        Ok((log_chances, losses))
-    }
-}
-
-struct SoftmaxLoss;
-
-impl Operator for SoftmaxLoss {
-    type Plan = Plan;
-
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
-        let (plan, logits) = (Plan::new(request)?, request.input(0));
-        // libnd4j gives a vector of losses as a column.
-        let dims = match *logits.dims() {
-            [examples, _] => Dims::from_slice(&[examples, 1]),
-            ref dims => Dims::from_slice(&dims[..dims.len() - 1]),
-        };
-        outputs.push(plan.weighting.output(Output::new(logits.dtype, dims, logits.order())));
-        Ok(plan)
-    }
-
-    fn run(&self, plan: &Plan, call: &Call) -> Result {
-        let (_, losses) = plan.losses(&call.inputs[0], &call.inputs[2])?;
-        plan.weighting.reduce(&losses.view(), &call.inputs[1], &call.outputs[0])
-    }
-}
-
-struct SoftmaxLossGradient;
-
-impl Operator for SoftmaxLossGradient {
-    type Plan = Plan;
-
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
-        outputs.extend([0, 1, 2].map(|input| Output::like(request.input(input), request.input(0).dtype)));
-        Plan::new(request)
-    }
-
-    fn run(&self, plan: &Plan, call: &Call) -> Result {
-        let [logits, weights, labels] = [0, 1, 2].map(|input| &call.inputs[input]);
-        let [dlogits, dweights, dlabels] = [0, 1, 2].map(|output| &call.outputs[output]);
-        let ((log_chances, losses), classes) = (plan.losses(logits, labels)?, Axes::one(logits.rank() - 1));
-        let (log_chances, smoothing) = (log_chances.view(), plan.smoothing.map(Into::into));
-        let all_labels = SUM.of(SMOOTHED).to_array_with(&[labels], classes, &smoothing, log_chances.dtype)?;
-        plan.weighting.backward(&losses.view(), weights, dweights, |factors| {
-            let factors = factors.with_unit_axes(&factors.dims().iter().copied().chain([1]).collect::<Dims>());
-            apply(SLOPES, &plan.smoothing, &[&log_chances, labels, &all_labels.view(), &factors], &[dlogits, dlabels])
-        })
-    }
-}
-
-struct SigmoidLoss;
-
-impl Operator for SigmoidLoss {
-    type Plan = [usize; 1];
-
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<[usize; 1]> {
-        let (targets, weights) = (request.input(0), request.input(2));
-        check_alike(("logits", request.input(1)), ("targets", targets))?;
-        let classes = [targets.dims().last().copied().unwrap_or(1)];
-        ensure!(
-            weights.len() == 1 || weights.has_long_axes_of(&classes),
-            "the weights have shape {:?}; it must be {classes:?}, or they must have one element",
-            weights.dims()
-        );
-        outputs.push(real_like(targets));
-        Ok(classes)
-    }
-
-    fn run(&self, classes: &[usize; 1], call: &Call) -> Result {
-        let (targets, logits) = (&call.inputs[0], &call.inputs[1]);
-        let weights = aligned(&call.inputs[2], &classes[..targets.rank().min(1)]);
-        apply(WEIGHTED_BINARY, &[], &[targets, logits, &weights], &[&call.outputs[0]])
+        if self.gradient {
+            score(&blank_losses(logits, axis, dtype)?.view_mut(), &[z])
+        } else {
+            score(&z.with_unit_axes(&dims), &[])
+        }
     }
 }
