@@ -8,6 +8,7 @@ from records import RECORDS
 from records.model import Record, describe
 from running import assert_none
 from test_segment_gradients import OPS_WITH_IDS
+from test_sequence_gradients import OPS_GIVEN_THEIR_CELLS
 
 STEP = 1e-6
 TOLERANCE = 1e-6
@@ -56,7 +57,7 @@ def test_every_gradient_op_is_checked():
     gradient_records = [record for record in RECORDS.values() if any(name.endswith("_bp") for name in record.custom)]
     assert gradient_records
     unchecked = {record.name for record in gradient_records if type(record).gradients is Record.gradients}
-    assert unchecked == {f"{name}_bp" for name in OPS_WITH_IDS}
+    assert unchecked == {f"{name}_bp" for name in (*OPS_WITH_IDS, *OPS_GIVEN_THEIR_CELLS)}
 
 
 @pytest.mark.parametrize("name", [name for name in CHECKED if not name.startswith(NEED_A_WHOLE_GRADIENT)])

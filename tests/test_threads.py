@@ -45,6 +45,11 @@ def test_a_million_elements(library, representative, rng):
         "scans.cumsum",
         "segments.unsorted_segment_sum",
         "ranking.top_k",
+        "recurrent.gru_bp",
+        "lstm.lstmLayer",
+        "lstm.lstmLayer_bp",
+        "attention.multi_head_dot_product_attention",
+        "attention.multi_head_dot_product_attention_bp",
     ],
 )
 def test_hard_cases(library, name, rng):

@@ -3,6 +3,7 @@
 //!
 //! The primitives are safe to call with any views: an input that an output would clobber is copied first.
 
+mod attention;
 mod compress;
 mod copy;
 pub mod draw;
@@ -25,7 +26,9 @@ mod search;
 mod slices;
 pub mod sort;
 pub mod window;
+mod workspace;
 
+pub use attention::Attention;
 pub use compress::nonzero_positions;
 pub use copy::{copy, duplicate, fill, isolating, read_as, to_vec, write_as};
 pub use histogram::histogram;
@@ -33,9 +36,10 @@ pub use join::join;
 pub use lines::{MAX_LINE, map_lines, score_lines};
 pub use map::{map, map_flat};
 pub use mark::mark;
-pub use matmul::{Packed, matmul};
+pub use matmul::{Packed, matmul, matmul_plus};
 pub use reduce::{Reduction, reduce};
 pub use scan::scan;
 pub use scatter::scatter;
 pub use search::search;
 pub use slices::{filled, for_each_mut};
+pub use workspace::Workspace;

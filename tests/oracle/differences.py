@@ -25,6 +25,7 @@ EXTRA_OPS = frozenset(
     | {"ldexp", "frexp", "modf", "nextafter", "spacing", "isnan", "isinf", "isfinite"}
     | {"logical_and", "logical_or", "logical_xor", "bitwise_not", "bitwise_count", "gcd", "lcm"}
     | {"reduce_any", "reduce_all", "count_nonzero", "draw_uniform", "draw_normal", "draw_integers"}
+    | {"gelu", "gelu_bp"}
 )
 
 _DROP_NAN = """MaxPairwise MinPairwise AMaxPairwise AMinPairwise Max Min AMax AMin NormMax RELU6 RectifiedTanh

@@ -1,5 +1,9 @@
 """Biases, and the fully connected layer."""
 
+from functools import partial
+
+import numpy as np
+
 from .dtypes import FLOAT32, FLOAT64, INT32
 from .expected import chain_ulps
 from .model import BadCall, Gradient, ones, op
@@ -99,4 +103,18 @@ class DenseGradient(Dense):
         yield BadCall("dz's shape differs", op(self.name), [*data, ones(3, 7)], data, [7])
 
 
-RECORDS = [BiasAdd(), BiasAddGradient(), Dense(), DenseGradient()]
+class ReluLayer(Dense):
+    name = "relu_layer"
+
+    def cases(self, rng, dtype, shape):
+        def formula(floor, x, weights, bias):
+            value, scale = product(x, weights)
+            return [(np.maximum(value + bias, floor), scale + abs(bias))]
+
+        rows, depth = (2, 3, *shape)[-2:]
+        for t in ((), (1.5,)):
+            data = [draw(rng, each, dtype) for each in ((rows, depth), (depth, 6), (6,))]
+            yield real(op(self.name, t=t), data, partial(formula, sum(t)), chain_ulps(depth))
+
+
+RECORDS = [BiasAdd(), BiasAddGradient(), Dense(), DenseGradient(), ReluLayer()]

@@ -64,8 +64,11 @@ pub fn run(
                 moved(product.b, operands[1]).from(0, col),
                 moved(product.c, 2).from(row, col),
             );
+            let addend = product.addend.map(|addend| addend.from(row, col));
             // SAFETY: the block lies within the three matrices, and the scratch was sized for the largest.
-            unsafe { task.run(&Product { m, n, a, b, c, ..**product }, col / gemm.panel_cols, scratch.start()) };
+            unsafe {
+                task.run(&Product { m, n, a, b, c, addend, ..**product }, col / gemm.panel_cols, scratch.start())
+            };
         }
         Ok(())
     })
@@ -121,6 +124,7 @@ impl Task<'_> {
                 unsafe { panels.fill(gemm, b, Tile { rows: depth, cols: block.n }) };
             }
             let scaling = if first == 0 { block.scaling } else { Scaling { beta: Scalar::Signed(1), ..block.scaling } };
+            let held = block.addend.filter(|_| first == 0).unwrap_or(block.c);
 
             for (top, height) in (0..bands.count).map(|band| bands.get(band)) {
                 let source = block.a.from(top, first);
@@ -133,8 +137,8 @@ impl Task<'_> {
                 let runs = &[Run { a_offset: 0, b_row: 0, len: depth }];
                 for (first, rows) in strips(height) {
                     let c = array::from_fn(|row| block.c.at(top + first + row, 0));
-                    let (a, addends) =
-                        (array::from_fn(|row| a.row(first + row).cast_const()), c.map(<*mut u8>::cast_const));
+                    let addends = array::from_fn(|row| held.at(top + first + row, 0).cast_const());
+                    let a = array::from_fn(|row| a.row(first + row).cast_const());
                     let strip = Strip { a, runs, b: panels, c, addends, cols: block.n, scaling };
                     // SAFETY: the strip's first `rows` lie in the block, and the panels' rows are whole registers.
                     unsafe { gemm.strips[rows - 1](&strip) };

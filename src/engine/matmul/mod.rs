@@ -4,7 +4,7 @@ mod blocked;
 mod pack;
 mod vector;
 
-use super::copy::{copy, duplicate};
+use super::copy::{copy, duplicate, isolating};
 use super::nest::{Axis, Nest};
 use super::pool::{self, Shared};
 use crate::array::{Array, Dims, Order, View, ViewMut, overlap};
@@ -54,7 +54,8 @@ pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &View
     let (a, b) = (a.broadcast(&batched([*m, *k]))?, b.broadcast(&batched([*k, *n]))?);
     let views = [&a, &b, c.as_input()];
     let mut batch = Nest::<3>::new((0..rank - 2).map(|axis| Axis::of(&views, axis)), |axis| axis.spacing(2));
-    let mut product = Product { m: *m, k: *k, n: *n, a: matrix(&a), b: matrix(&b), c: matrix(views[2]), scaling };
+    let mut product =
+        Product { m: *m, k: *k, n: *n, a: matrix(&a), b: matrix(&b), c: matrix(views[2]), addend: None, scaling };
     if batch.axes().first().is_some_and(|axis| product.absorb(axis)) {
         batch.take(0);
     }
@@ -74,6 +75,52 @@ pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &View
     }
 }
 
+/// `c = alpha·a·b + beta·addend`, where the addend broadcasts to `c`. One that is a single row, such as a bias, or has
+/// contiguous rows, is added as each tile is stored.
+pub fn matmul_plus(
+    gemm: &Gemm,
+    a: &View,
+    b: &View,
+    packed: Option<&Packed>,
+    addend: &View,
+    c: &ViewMut,
+    scaling: Scaling,
+) -> Result {
+    if c.dtype != gemm.dtype {
+        let mut result = Array::zeros(gemm.dtype, c.dims(), Order::C)?;
+        matmul_plus(gemm, a, b, packed, addend, &result.view_mut(), scaling)?;
+        return copy(&result.view(), c);
+    }
+    let at_risk = |view: &View| overlap::may_overlap(view, c.as_input());
+    if at_risk(a) || at_risk(b) {
+        return isolating(&[a, b], at_risk, |own| matmul_plus(gemm, own[0], own[1], packed, addend, c, scaling));
+    }
+    let addend = &addend.broadcast(c.dims())?;
+    let has_rows = |view: &View| view.strides()[1] == 1;
+    if let (&[m, k], &[b_rows, n]) = (a.dims(), b.dims())
+        && m.min(n) > 1
+        && k == b_rows
+        && c.has_dims(&[m, n])
+        && [a, b, addend].iter().all(|view| view.dtype == gemm.dtype)
+        && has_rows(addend)
+        && has_rows(c.as_input())
+        && !at_risk(addend)
+    {
+        let addend = Some(matrix(addend));
+        let product = Product { m, k, n, a: matrix(a), b: matrix(b), c: matrix(c.as_input()), addend, scaling };
+        return blocked::run(
+            gemm,
+            &product,
+            &Nest::new(std::iter::empty(), |_| 0),
+            [0, 1],
+            packed,
+            product.nanos(gemm),
+        );
+    }
+    copy(addend, c)?;
+    matmul(gemm, a, b, packed, c, scaling)
+}
+
 /// Where the first matrix of a batch lies. An axis of length 1 counts as contiguous.
 fn matrix(view: &View) -> Strided {
     let size = view.dtype.size() as isize;
@@ -90,6 +137,8 @@ struct Product {
     a: Strided,
     b: Strided,
     c: Strided,
+    /// What `beta` scales, if not `c`. Only a single product with contiguous rows has one.
+    addend: Option<Strided>,
     scaling: Scaling,
 }
 

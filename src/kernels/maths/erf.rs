@@ -4,6 +4,7 @@ use super::coefficients::{ERF_FAR, ERF_NEAR, ERFC, EXP2};
 use crate::array::Float;
 use crate::kernels::{Lane, select};
 use crate::simd::Isa;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, SQRT_2};
 
 impl<F: Float, I: Isa> Lane<F, I> {
     #[inline(always)]
@@ -23,6 +24,20 @@ impl<F: Float, I: Isa> Lane<F, I> {
         let rounder = Self::ROUNDER + f64::from(F::BIAS);
         let rounded = self + rounder;
         (self - (rounded - rounder)).polynomial(EXP2) * Self::new(rounded.0.low_bits_as_exponent(0))
+    }
+
+    /// The chance that a standard normal number exceeds `self`, which must not be negative, and the density there.
+    ///
+    /// Both have the relative error that rounding `x²` causes, which is no more than that of rounding `x` itself.
+    #[inline(always)]
+    pub fn normal_tail(self) -> (Self, Self) {
+        let decay = (self.square() * -0.5).exp_nonpositive();
+        let density = decay * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI);
+        if F::IS_DOUBLE {
+            return ((self * FRAC_1_SQRT_2).erfc() * 0.5, density);
+        }
+        let half_t = SQRT_2 / (self + 2.0 * SQRT_2);
+        (half_t * (half_t + half_t).polynomial(ERFC) * decay, density)
     }
 
     #[inline(always)]

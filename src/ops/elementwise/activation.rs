@@ -11,8 +11,8 @@ pub const SELU_SCALE: f64 = 1.0507009873554805;
 pub const SELU_ALPHA: f64 = 1.6732632423543772;
 const GELU_SLOPE: f64 = 1.702;
 /// `(1 + tanh u)/2 = sigmoid(2u)`, so these are twice the usual coefficients of `x` and `x³`.
-const GELU_LINEAR: f64 = 1.5957691216057308;
-const GELU_CUBIC: f64 = GELU_LINEAR * 0.044715;
+pub const GELU_LINEAR: f64 = 1.5957691216057308;
+pub const GELU_CUBIC: f64 = GELU_LINEAR * 0.044715;
 const RATIONAL_SCALE: f64 = 1.7159;
 const RATIONAL_QUARTIC: f64 = 1.41645;
 
@@ -27,7 +27,7 @@ formulas! {
     pub SELU: reals, Polynomial = |x| select(x > 0.0, x * SELU_SCALE, x.exp_m1() * (SELU_SCALE * SELU_ALPHA));
     SELU_DERIVATIVE: reals, Polynomial = |x| select(x > 0.0, SELU_SCALE, x.exp() * (SELU_SCALE * SELU_ALPHA));
 
-    SIGMOID: reals, Polynomial = |x| x.sigmoid();
+    pub SIGMOID: reals, Polynomial = |x| x.sigmoid();
     SIGMOID_DERIVATIVE: reals, Polynomial = |x| sigmoid_slope(x);
     pub HARD_SIGMOID: reals = |x| x.mul_add(0.2, 0.5).at_least(0.0).at_most(1.0);
     HARD_SIGMOID_DERIVATIVE: reals = |x| select(x.abs() > 2.5, 0.0, 0.2);
@@ -37,9 +37,9 @@ formulas! {
     pub SOFTSIGN: reals, Polynomial = |x| x / (x.abs() + 1.0);
     SOFTSIGN_DERIVATIVE: reals, Polynomial = |x| (1.0 / (x.abs() + 1.0)).square();
 
-    TANH: reals, Polynomial = |x| x.tanh();
+    pub TANH: reals, Polynomial = |x| x.tanh();
     TANH_DERIVATIVE: reals, Polynomial = |x| sigmoid_slope(x + x) * 4.0;
-    SCALED_TANH: reals, Polynomial = |x; height, slope| height * (slope * x).tanh();
+    pub SCALED_TANH: reals, Polynomial = |x; height, slope| height * (slope * x).tanh();
     pub HARD_TANH: reals = |x| x.at_least(-1.0).at_most(1.0);
     HARD_TANH_DERIVATIVE: reals = |x| (x.abs() <= 1.0).into();
     pub RECTIFIED_TANH: reals, Polynomial = |x| x.tanh().at_least(0.0);

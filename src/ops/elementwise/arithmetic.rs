@@ -15,7 +15,7 @@ formulas! {
     pub SQUARED_DIFFERENCE: numbers = |x, y| (x - y).square();
     pub AXPY: numbers = |x, y; alpha| alpha.mul_add(x, y);
     pub SCALE: reals = |x; factor| x * factor;
-    AFFINE: reals = |x; slope, intercept| x.mul_add(slope, intercept);
+    pub AFFINE: reals = |x; slope, intercept| x.mul_add(slope, intercept);
     pub MAXIMUM: numbers = |x, y| x.max(y);
     MINIMUM: numbers = |x, y| x.min(y);
     LARGER_NUMBER: numbers = |x, y| select((x >= y) | y.is_nan(), x, y);

@@ -17,7 +17,7 @@ formulas! {
     REVERSE_POWER: numbers, Scalar = |x, y| y.pow(x);
     POWER_DERIVATIVE: numbers, Scalar = |x, y| y * x.pow(y - 1.0);
 
-    EXP: reals, Polynomial = |x| x.exp(), within 80.0 => |x| x.exp_moderate();
+    pub EXP: reals, Polynomial = |x| x.exp(), within 80.0 => |x| x.exp_moderate();
     EXP2: reals, Polynomial = |x| x.exp2();
     EXPM1: reals, Polynomial = |x| x.exp_m1();
     LOG: reals, Polynomial = |x| x.ln();

@@ -20,7 +20,7 @@ formulas! {
     REPLACE_IF_Y: numbers = |x, y; target, tolerance, mode| select(y.meets(target, tolerance, mode), y, x);
     SET_IF: numbers = |x; target, value, tolerance, mode| select(x.meets(target, tolerance, mode), value, x);
 
-    CLIP: numbers = |x; low, high| select(x > high, high, select(x < low, low, x));
+    pub CLIP: numbers = |x; low, high| select(x > high, high, select(x < low, low, x));
     CLIP_SYMMETRIC: numbers = |x, y| select(x > y, y, select((x < -y) & (P::LOWEST < P::ZERO), -y, x));
     STABILIZE: reals = |x; factor| select(x * factor > CUTOFF, CUTOFF / factor, select(x * factor < -CUTOFF, -CUTOFF / factor, x));
     STABILIZE_HALF: reals = |x| select(x <= 0.0, 6.1035e-5, x);

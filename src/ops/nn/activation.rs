@@ -14,16 +14,18 @@ use crate::ops::elementwise::activation::{
 use crate::ops::elementwise::arithmetic::CUBE;
 use crate::ops::elementwise::operands::{aligned, apply, check_dz, floats, real_like, values};
 
-const FLOOR: &[Argument] = &[Argument::float("floor", &[Source::Float(0)]).or(0.0)];
+pub const FLOOR: &[Argument] = &[Argument::float("floor", &[Source::Float(0)]).or(0.0)];
 const THRESHOLD: &[Argument] = &[Argument::float("threshold", &[Source::Float(0)]).or(0.0)];
 const SLOPE: &[Argument] = &[Argument::float("slope", &[Source::Float(0)]).or(0.01)];
 const ALPHA: &[Argument] = &[Argument::float("alpha", &[Source::Float(0)]).or(1.0)];
+
+pub const RECTIFIER: Tunable = Tunable::same(RELU, FLOOR);
 
 const ONE_FLOAT: Listing = Listing { floats: 1, ..Listing::IN_PLACE };
 const ANY_FLOATS: Listing = Listing { floats: -2, ..Listing::IN_PLACE };
 
 pub const OPS: &[Op] = &[
-    Tunable::same(RELU, FLOOR).op("relu", "x, raised to the floor.").listed(ONE_FLOAT),
+    RECTIFIER.op("relu", "x, raised to the floor.").listed(ONE_FLOAT),
     Gradient(IF_ABOVE, FLOOR).op("relu_bp", "The gradient of relu; 0 at the floor.").synonyms(&["ReluGrad"]),
     Tunable::same(RELU6, FLOOR).op("relu6", "x, raised to the floor and lowered to 6.").listed(ONE_FLOAT),
     Gradient(OF_RELU6, FLOOR).op("relu6_bp", "The gradient of relu6; 0 at the floor and at 6."),
@@ -54,27 +56,27 @@ pub const OPS: &[Op] = &[
 ];
 
 formulas! {
-    THRESHOLDED: reals = |x, threshold| select(x <= threshold, 0.0, x);
+    pub THRESHOLDED: reals = |x, threshold| select(x <= threshold, 0.0, x);
 
-    IF_ABOVE: reals = |x, dz; threshold| select(x > threshold, dz, 0.0);
+    pub IF_ABOVE: reals = |x, dz; threshold| select(x > threshold, dz, 0.0);
     OF_RELU6: reals = |x, dz; floor| select((x > floor) & (x < 6.0), dz, 0.0);
-    OF_LEAKY_RELU: reals = |x, dz; slope| select(x < 0.0, slope * dz, dz);
-    OF_ELU: reals, Polynomial = |x, dz; alpha| select(x >= 0.0, dz, alpha * x.at_most(0.0).exp_nonpositive() * dz);
+    pub OF_LEAKY_RELU: reals = |x, dz; slope| select(x < 0.0, slope * dz, dz);
+    pub OF_ELU: reals, Polynomial = |x, dz; alpha| select(x >= 0.0, dz, alpha * x.at_most(0.0).exp_nonpositive() * dz);
     OF_SELU: reals, Polynomial = |x, dz|
         dz * select(x > 0.0, SELU_SCALE, x.at_most(0.0).exp_nonpositive() * (SELU_SCALE * SELU_ALPHA));
     OF_CUBE: reals = |x, dz| 3.0 * x * x * dz;
-    OF_SIGMOID: reals, Polynomial = |x, dz| dz * sigmoid_slope(x);
-    OF_HARD_SIGMOID: reals = |x, dz| select(x.abs() > 2.5, 0.0, dz * 0.2);
-    OF_SOFTPLUS: reals, Polynomial = |x, dz| dz * x.sigmoid();
-    OF_SOFTSIGN: reals, Polynomial = |x, dz| dz * (1.0 / (x.abs() + 1.0)).square();
-    OF_TANH: reals, Polynomial = |x, dz| dz * (sigmoid_slope(x + x) * 4.0);
+    pub OF_SIGMOID: reals, Polynomial = |x, dz| dz * sigmoid_slope(x);
+    pub OF_HARD_SIGMOID: reals = |x, dz| select(x.abs() > 2.5, 0.0, dz * 0.2);
+    pub OF_SOFTPLUS: reals, Polynomial = |x, dz| dz * x.sigmoid();
+    pub OF_SOFTSIGN: reals, Polynomial = |x, dz| dz * (1.0 / (x.abs() + 1.0)).square();
+    pub OF_TANH: reals, Polynomial = |x, dz| dz * (sigmoid_slope(x + x) * 4.0);
     OF_HARD_TANH: reals = |x, dz| select(x.abs() <= 1.0, dz, 0.0);
     OF_RECTIFIED_TANH: reals, Polynomial = |x, dz| select(x > 0.0, dz * (sigmoid_slope(x + x) * 4.0), 0.0);
     OF_RATIONAL_TANH: doubles, Polynomial = |x, dz| dz * rational_slope(x);
 }
 
 /// An activation whose formula takes its one argument as a second input.
-struct Tunable {
+pub struct Tunable {
     formula: Formula,
     arguments: &'static [Argument],
     /// Integers compute as floats.

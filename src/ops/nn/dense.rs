@@ -1,5 +1,7 @@
 //! Biases, and the fully connected layer.
 
+use super::activation::{FLOOR, RECTIFIER};
+use super::sequence::vector;
 use crate::array::{ArrayType, Axes, Dims, Order, View};
 use crate::engine;
 use crate::error::Result;
@@ -36,6 +38,10 @@ pub const OPS: &[Op] = &[
         .inputs(&[values("x"), values("weights"), values("bias"), values("dz")])
         .outputs(&[floats("dx"), floats("dweights"), floats("dbias")])
         .arguments(&[TRANSPOSE_WEIGHTS]),
+    Op::new("relu_layer", "relu of xw_plus_b.", &Rectified)
+        .inputs(&[values("x"), values("weights"), values("bias")])
+        .outputs(&[floats("z")])
+        .arguments(FLOOR),
 ];
 
 fn check_bias(bias: &ArrayType, channels: usize) -> Result {
@@ -101,9 +107,8 @@ struct Layer {
 }
 
 impl Layer {
-    fn of(request: &Request) -> Result<Self> {
-        let (x, weights, transposed) =
-            (request.input(0).dims(), request.input(1).dims(), request.flag(&TRANSPOSE_WEIGHTS)?);
+    fn of(request: &Request, transposed: bool) -> Result<Self> {
+        let (x, weights) = (request.input(0).dims(), request.input(1).dims());
         let (&[rows, depth], &[first, second]) = (x, weights) else {
             bail!("x has shape {x:?} and the weights {weights:?}; both must be matrices")
         };
@@ -111,6 +116,10 @@ impl Layer {
         ensure!(depth == taken, "x has {depth} columns; weights of shape {weights:?} must have {taken}");
         check_bias(request.input(2), channels)?;
         Ok(Self { transposed, dims: [rows, channels] })
+    }
+
+    fn output(&self, request: &Request) -> Output {
+        Output::new(request.input(0).dtype.or_float(), Dims::from_slice(&self.dims), Order::C)
     }
 
     /// Weights, or their gradient, with a column for each channel.
@@ -125,16 +134,33 @@ impl Operator for Dense {
     type Plan = Layer;
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Layer> {
-        let layer = Layer::of(request)?;
-        outputs.push(Output::new(request.input(0).dtype.or_float(), Dims::from_slice(&layer.dims), Order::C));
+        let layer = Layer::of(request, request.flag(&TRANSPOSE_WEIGHTS)?)?;
+        outputs.push(layer.output(request));
         Ok(layer)
     }
 
     fn run(&self, layer: &Layer, call: &Call) -> Result {
         let ([x, weights, bias], z) = ([0, 1, 2].map(|input| &call.inputs[input]), &call.outputs[0]);
-        engine::copy(&bias.with_unit_axes(&layer.dims[1..]), z)?;
-        let gemm = Gemm::for_dtype(working_dtype(&[x, weights, z.as_input()]));
-        engine::matmul(&gemm, x, &layer.oriented(weights), None, z, Scaling::sum(1))
+        let (gemm, bias) = (Gemm::for_dtype(working_dtype(&[x, weights, z.as_input()])), vector(bias));
+        engine::matmul_plus(&gemm, x, &layer.oriented(weights), None, &bias, z, Scaling::sum(1))
+    }
+}
+
+struct Rectified;
+
+impl Operator for Rectified {
+    /// With the floor.
+    type Plan = (Layer, f64);
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
+        let layer = Layer::of(request, false)?;
+        outputs.push(layer.output(request));
+        Ok((layer, request.float(&FLOOR[0])?))
+    }
+
+    fn run(&self, (layer, floor): &Self::Plan, call: &Call) -> Result {
+        Dense.run(layer, call)?;
+        RECTIFIER.run(floor, &Call { inputs: std::slice::from_ref(call.outputs[0].as_input()), ..*call })
     }
 }
 
@@ -144,7 +170,7 @@ impl Operator for DenseGradient {
     type Plan = Layer;
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Layer> {
-        let layer = Layer::of(request)?;
+        let layer = Layer::of(request, request.flag(&TRANSPOSE_WEIGHTS)?)?;
         check_dz(request.input(3), &layer.dims)?;
         outputs.extend([0, 1, 2].map(|input| real_like(request.input(input))));
         Ok(layer)

@@ -1,17 +1,29 @@
 //! Layers of neural networks.
 
 mod activation;
+mod attention;
+mod ctc;
 mod dense;
+mod embedding;
+mod gelu;
 mod identity;
 mod loss;
 mod quantisation;
 mod rectifiers;
+mod recurrent;
+mod sequence;
 mod softmax;
 mod standardise;
 
 pub const OPS: &[&[super::custom::Op]] = &[
     activation::OPS,
+    attention::multi_head::OPS,
+    attention::plain::OPS,
+    ctc::beam::OPS,
+    ctc::loss::OPS,
     dense::OPS,
+    embedding::OPS,
+    gelu::OPS,
     identity::OPS,
     loss::l2::OPS,
     loss::cross_entropy::OPS,
@@ -21,6 +33,12 @@ pub const OPS: &[&[super::custom::Op]] = &[
     loss::vectors::OPS,
     quantisation::OPS,
     rectifiers::OPS,
+    recurrent::elman::OPS,
+    recurrent::gru::OPS,
+    recurrent::lstm::block::OPS,
+    recurrent::lstm::layer::OPS,
+    recurrent::lstm::projected::OPS,
+    recurrent::sru::OPS,
     softmax::OPS,
     standardise::OPS,
 ];
