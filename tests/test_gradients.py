@@ -14,7 +14,7 @@ STEP = 1e-6
 TOLERANCE = 1e-6
 CHECKED = [name for name, record in RECORDS.items() if type(record).gradients is not Record.gradients]
 # These read something from the shape of dz, or are not libnd4j's.
-NEED_A_WHOLE_GRADIENT = ("pooling.", "columns.", "by_mode.")
+NEED_A_WHOLE_GRADIENT = ("pooling.", "columns.", "by_mode.", "neighbourhoods.")
 
 
 def evaluate(library, call, inputs):
@@ -40,7 +40,7 @@ def wrong_slopes(library, rng, gradient):
         return rise / (2 * STEP)
 
     found = []
-    claimed = evaluate(library, gradient.backward, [*data, *weights, *gradient.parameters])
+    claimed = evaluate(library, gradient.backward, [*gradient.arrange(data, weights), *gradient.parameters])
     for number, (array, actual) in enumerate(zip(data, claimed, strict=True)):
         measured = np.reshape([slope(array, index) for index in np.ndindex(array.shape)], array.shape)
         if actual.shape != array.shape or not np.allclose(actual, measured, TOLERANCE, TOLERANCE):
@@ -67,7 +67,7 @@ def test_one_element_stands_for_a_whole_gradient(library, name, rng):
         data = [np.array(array, np.float64) for array in gradient.data]
         outputs = evaluate(library, gradient.forward, [*data, *gradient.parameters])
         whole, single = (
-            evaluate(library, gradient.backward, [*data, *dz, *gradient.parameters])
+            evaluate(library, gradient.backward, [*gradient.arrange(data, dz), *gradient.parameters])
             for dz in ([np.full(output.shape, 0.5) for output in outputs], [np.array(0.5)] * len(outputs))
         )
         for actual, expected in zip(single, whole, strict=True):

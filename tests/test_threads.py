@@ -36,6 +36,8 @@ def test_a_million_elements(library, representative, rng):
     "name",
     [
         "matmul.matmul",
+        "convolution_gradients.conv2d_bp",
+        "convolution_gradients.depthwise_conv2d_bp",
         "softmax.softmax",
         "reductions.Sum",
         "reductions.IndexMin",

@@ -18,6 +18,7 @@ from .window_differences import WINDOW_DIFFERENCES
 # Custom ops that libnd4j lacks.
 EXTRA_OPS = frozenset(
     {"sort", "argsort", "reduce_axis", "reduce_axis_bp", "reduce_to_shape", "reduce_to_shape_bp"}
+    | {"adaptive_avgpool2d"}
     | {"abs", "exp", "log", "sqrt", "sin", "cos", "eigh", "slogdet", "searchsorted"}
     | {"negative", "sign", "ceil", "trunc", "reciprocal", "fmod", "copysign", "signbit", "heaviside", "fmax", "fmin"}
     | {"floor_divide", "hypot", "cbrt", "exp2", "expm1", "log2", "log10", "logaddexp", "logaddexp2", "erf", "erfc"}

@@ -38,6 +38,10 @@ def ignores_pointwise_weights(c):
     )
 
 
+def is_uneven(c):
+    return isinstance(c.record, Convolution | Pooling) and bool(window_of(c.record, c.case).pad_ends)
+
+
 def is_causal(c):
     return c.is_op("conv3dnew depthwise_conv2d sconv2d") and window_of(c.record, c.case).mode == CAUSAL
 
@@ -54,7 +58,7 @@ def damages_the_heap(record, case):
 
 
 WINDOW_DIFFERENCES = [
-    ("Uneven padding", lambda c: isinstance(c.record, Convolution | Pooling) and bool(window_of(c.record, c.case).pad_ends)),
+    ("Uneven padding", is_uneven),
     ("`conv1d` with", lambda c: c.entry == "conv1d" and own_arguments(c)[1] != 0),
     ("Grouped convolution", lambda c: len(own_arguments(c)) > 2),
     ("Causal padding", is_causal),

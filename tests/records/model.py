@@ -106,6 +106,8 @@ class Gradient:
     backward: Custom
     data: Sequence[np.ndarray]
     parameters: Sequence[np.ndarray] = ()
+    # For a `backward` that takes its operands otherwise: maps the data and the outputs' gradients to them.
+    arrange: Callable = lambda data, dz: [*data, *dz]
 
 
 class Record:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .dtypes import ALL, BOOL, FLOAT32, FLOAT64, FLOATS, INT8, computed_in
+from .dtypes import ALL, BOOL, FLOAT32, FLOAT64, FLOATS, INT8, INT32, INT64, computed_in
 from .expected import exactly, summation_ulps, within
 from .model import BadCall, Case, Gradient, Record, ones, op
 from .values import draw, edge_rows
@@ -80,7 +80,7 @@ class Pooling(Record):
                 window = Window.square(self.axes, 3, stride, 1, channels_last=last)
                 yield self.case(rng, window, draw(rng, (2, channels, *lengths), FLOAT32))
             if self.reference is norm:
-                yield Pooling(self.name, 2, norm, [20]).case(rng, Window.square(2, 2), ones(1, 1, 3, 3) * 100)
+                yield type(self)(self.name, 2, norm, [20]).case(rng, Window.square(2, 2), ones(1, 1, 3, 3) * 100)
             whole = Window.square(self.axes, (31, 9)[self.axes - 2], channels_last=last)
             yield self.case(rng, whole, draw(rng, (9, 17, *whole.sizes), FLOAT32) + 100)
             wide = draw(rng, (2, 1100, *(3,) * self.axes), FLOAT64)
@@ -106,8 +106,8 @@ class Pooling(Record):
 
 
 class MaxGradient(Pooling):
-    def __init__(self, name, axes):
-        super().__init__(name, axes, maximum, dtypes=FLOATS)
+    def __init__(self, name, axes, reference=maximum, options=(0,)):
+        super().__init__(name, axes, reference, options, FLOATS)
 
     def case(self, rng, window, x):
         def routed(x, gradient):
@@ -168,7 +168,117 @@ class MeanGradient(MaxGradient):
         return Case(self.call(window, counts_padding), [window.stored(x), window.stored(gradient)], reference)
 
 
+class NormGradient(MaxGradient):
+    def call(self, window, option):
+        return op(self.name, t=[1e-8], i=super().call(window, option or 2).arguments.i)
+
+    def case(self, rng, window, x):
+        order = int(rng.choice(self.options))
+
+        def slopes(x, gradient):
+            sums, shares = fold(window, abs(x) ** order, np.add, 0), np.zeros(x.shape)
+            scaled = np.where(sums == 0, 0, gradient * sums ** (1 / order - 1))
+            for _, reached, under in window.taps(x.shape[2:]):
+                shares[under] += scaled[reached]
+            return shares * np.sign(x) * abs(x) ** (order - 1)
+
+        def reference(*operands):
+            wide, gradient = (window.loaded(operand).astype(FLOAT64) for operand in operands)
+            # The root's inexact exponent costs ulps in proportion to the logarithm of the sum.
+            return [approximately(window, x, slopes(wide, gradient), 4 * slopes(abs(wide), abs(gradient)))]
+
+        gradient = draw(rng, (*x.shape[:2], *window.counts(x.shape[2:])), x.dtype)
+        return Case(self.call(window, order), [window.stored(x), window.stored(gradient)], reference)
+
+    def gradients(self, rng):
+        for order in self.options:
+            x = rng.normal(size=(2, 2, 4, 4))
+            window = Window.random(rng, x.shape[2:], [EXPLICIT, SAME])
+            backward = self.call(window, order)
+            yield Gradient(op("pnormpool2d", i=backward.arguments.i), backward, [window.stored(x)])
+
+    def bad_calls(self):
+        x, window = ones(2, 3, 5, 5), Window.square(2, 2)
+        yield BadCall("a bad order", self.call(window, -7), [x, ones(2, 3, 4, 4)], [x.copy()], [-7])
+        yield BadCall("other channels", self.call(window, 2), [x, ones(2, 7, 4, 4)], [x.copy()], [7])
+
+
+class MaxWithPositions(Pooling):
+    def __init__(self):
+        super().__init__("max_pool_with_argmax", 2, maximum, dtypes=(*FLOATS, INT8, INT32))
+
+    def case(self, rng, window, x):
+        counts_batch, takes_last = (rng.random(2) < 0.3).tolist()
+        dtype = INT32 if rng.random() < 0.3 else INT64
+
+        def reference(stored):
+            places = np.arange(stored.size).reshape(stored.shape)
+            places = window.loaded(places if counts_batch else places % max(math.prod(stored.shape[1:]), 1))
+            wide = window.loaded(stored).astype(FLOAT64)
+            best = fold(window, wide, np.maximum, -np.inf)
+            found, taps = np.full(best.shape, -1), list(window.taps(wide.shape[2:]))
+            for _, reached, under in taps if takes_last else reversed(taps):
+                wins = (wide[under] == best[reached]) | np.isnan(wide[under])
+                found[reached] = np.where(wins, places[under], found[reached])
+            return [maximum(window, window.loaded(stored), 0), exactly(window.stored(found), dtype)]
+
+        flags = [counts_batch, takes_last] if counts_batch or takes_last else []
+        call = op(self.name, i=self.call(window, 0).arguments.i, b=flags, d=[dtype] if dtype != INT64 else [])
+        return Case(call, [window.stored(x)], reference)
+
+    def bad_inputs(self, x, z):
+        return [x], [z, z.astype(INT64)]
+
+    def bad_calls(self):
+        yield from super().bad_calls()
+        call, z = self.call(Window.square(2, 2), 0), ones(1, 1, 19, 19)
+        yield BadCall("positions that do not fit", call, [ones(1, 1, 20, 20)], [z, z.astype(INT8)], [399])
+
+
+class AdaptiveMean(Record):
+    name = "adaptive_avgpool2d"
+    custom, dtypes = (name,), (*FLOATS, INT8)
+
+    def case(self, x, sizes, channels_last):
+        whole = Window(x.shape[2:], (1, 1), (0, 0), (1, 1), channels_last=channels_last)
+
+        def means(images):
+            result = np.zeros((*images.shape[:2], *sizes))
+            for place in np.ndindex(*sizes):
+                axes = zip(place, images.shape[2:], sizes, strict=True)
+                part = (slice(at * length // size, -(-(at + 1) * length // size)) for at, length, size in axes)
+                result[(..., *place)] = images[(..., *part)].mean((2, 3))
+            return result
+
+        def reference(stored):
+            wide = whole.loaded(stored).astype(FLOAT64)
+            return [approximately(whole, x, means(wide), means(abs(wide)))]
+
+        return Case(op(self.name, i=[*sizes, int(channels_last)]), [whole.stored(x)], reference)
+
+    def cases(self, rng, dtype, shape):
+        batch, channels, *lengths = image_shape(shape, 2)
+        x = draw(rng, (batch, channels, *np.maximum(lengths, 1)), dtype)
+        return [self.case(x, (2, 3), last) for last in (False, True)]
+
+    def samples(self, rng, dtype):
+        for shape, window in varied_images(rng, 2, 10, (SAME,)):
+            yield self.case(draw(rng, shape, dtype), rng.integers(1, 9, 2).tolist(), window.channels_last)
+
+    def edge_cases(self, rng, dtype):
+        yield self.case(edge_rows(rng, dtype, extremes=False)[None, :, None], (1, 7), False)
+
+    def bad_calls(self):
+        z = ones(2, 3, 2, 2)
+        yield BadCall("a negative size", op(self.name, i=[2, -7]), [ones(2, 3, 5, 5)], [z], [-7])
+        yield BadCall("empty images", op(self.name, i=[2, 2]), [ones(2, 3, 0, 5)], [z], ["[2, 3, 0, 5]"])
+        yield BadCall("wrong rank", op(self.name, i=[2, 2]), [ones(2, 7)], [z], [7])
+
+
 RECORDS = [
+    NormGradient("pnormpool2d_bp", 2, norm, (1, 2, 3, 5)),
+    MaxWithPositions(),
+    AdaptiveMean(),
     Pooling("maxpool2d", 2, maximum, dtypes=ALL),
     Pooling("maxpool3dnew", 3, maximum, dtypes=ALL),
     Pooling("avgpool2d", 2, mean, (0, 1)),

@@ -55,6 +55,14 @@ class Window:
     def counts(self, lengths):
         return tuple(count for count, _ in self.placings(lengths))
 
+    def reaches(self, counts):
+        """The lengths that a transposed convolution gives to so many windows."""
+        axes = zip(counts, self.sizes, self.strides, self.dilations, self.pads, self.pad_ends or self.pads, strict=True)
+        return tuple(
+            count * stride if self.mode == SAME else (count - 1) * stride + (size - 1) * dilation + 1 - pad - pad_end
+            for count, size, stride, dilation, pad, pad_end in axes
+        )
+
     def taps(self, lengths):
         """Each tap, with the indices of the outputs that it reaches and of the inputs that it then lies on."""
         placings = list(self.placings(lengths))

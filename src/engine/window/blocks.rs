@@ -13,6 +13,7 @@ pub struct Blocking {
 
 struct CutAxis {
     slide: Slide,
+    spacing: usize,
     image_len: usize,
     outputs: Pieces,
 }
@@ -24,6 +25,8 @@ pub struct Block {
 pub struct BlockAxis {
     /// Counts from the starts of the two ranges.
     pub slide: Slide,
+    /// How many of the slide's positions apart the inputs are.
+    pub spacing: usize,
     pub inputs: Range<usize>,
     pub outputs: Range<usize>,
 }
@@ -33,7 +36,7 @@ impl Blocking {
     pub fn new(window: &[Slide], x: &Layout, z: &Layout, most_points: usize, is_staged: bool) -> Self {
         let slides = [Slide::ONE_BY_ONE].into_iter().chain(window.iter().copied());
         let mut axes: SmallVec<_> = (slides.zip(x.dims()).zip(z.dims()))
-            .map(|((slide, &image_len), &len)| CutAxis { slide, image_len, outputs: Pieces::new(len, len) })
+            .map(|((slide, &image_len), &len)| CutAxis { slide, spacing: 1, image_len, outputs: Pieces::new(len, len) })
             .collect();
         let mut room = most_points;
         for CutAxis { slide, outputs, .. } in axes.iter_mut().rev() {
@@ -44,20 +47,27 @@ impl Blocking {
         Self { axes }
     }
 
+    /// For an input with gaps between its elements, where the window has a stride of 1.
+    pub fn spaced(mut self, spacings: &[usize]) -> Self {
+        self.axes[1..].iter_mut().zip(spacings).for_each(|(axis, &spacing)| axis.spacing = spacing);
+        self
+    }
+
     pub fn count(&self) -> usize {
         self.axes.iter().map(|axis| axis.outputs.count).product()
     }
 
     pub fn block(&self, mut index: usize) -> Block {
-        let cut = |&CutAxis { slide, image_len, outputs }: &CutAxis| {
+        let cut = |&CutAxis { slide, spacing, image_len, outputs }: &CutAxis| {
             let (first, len) = outputs.get(index % outputs.count);
             index /= outputs.count;
-            let within_image = |position: isize| position.clamp(0, image_len as isize) as usize;
+            let within_image = |position: isize| (position.max(0) as usize).div_ceil(spacing).min(image_len);
             let (start, end) = (slide.position(first, 0), slide.position(first + len - 1, slide.size - 1) + 1);
             // The gradients need every input to be in some block, even if no window reaches it.
             let inputs = if outputs.count == 1 { 0..image_len } else { within_image(start)..within_image(end) };
             BlockAxis {
-                slide: Slide { before: inputs.start as isize - start, ..slide },
+                slide: Slide { before: (inputs.start * spacing) as isize - start, ..slide },
+                spacing,
                 inputs,
                 outputs: first..first + len,
             }

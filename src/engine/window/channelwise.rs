@@ -3,6 +3,7 @@
 use super::Slide;
 use super::blocks::{Block, Blocking};
 use super::staging::{Needs, staged, with_rooms};
+use super::sweep::Sweep;
 use super::zones::Zones;
 use crate::array::{DType, Dims, Scalar, View, ViewMut, overlap};
 use crate::engine::nest::Pieces;
@@ -36,19 +37,28 @@ pub enum Pooling {
 
 /// Pools `x` into `z`, computing in the type that holds `dtype`.
 pub fn pool(pooling: Pooling, dtype: DType, window: &[Slide], x: &View, z: &ViewMut) -> Result {
+    pool_along(pooling, dtype, &Sweep::forward(window), x, z)
+}
+
+/// The transpose of a mean with a fixed divisor: each element of `result` gets a share of every window that it is in.
+pub fn spread(divisor: f64, dtype: DType, window: &[Slide], windows: &View, result: &ViewMut) -> Result {
+    pool_along(Pooling::Mean { divisor: Some(divisor) }, dtype, &Sweep::backward(window), windows, result)
+}
+
+fn pool_along(pooling: Pooling, dtype: DType, sweep: &Sweep, x: &View, z: &ViewMut) -> Result {
     if z.is_empty() {
         return Ok(());
     }
     if overlap::may_overlap(x, z.as_input()) {
-        return isolating(&[x], |_| true, |x| pool(pooling, dtype, window, x[0], z));
+        return isolating(&[x], |_| true, |x| pool_along(pooling, dtype, sweep, x[0], z));
     }
     let (kernel, divisor) = match pooling {
         Pooling::Max => (Channelwise::max(dtype), None),
         Pooling::Mean { divisor } => (Channelwise::mean(dtype), divisor),
     };
     match (as_one_image(x), as_one_image(z)) {
-        (Some(x), Some(z)) => run(kernel, None, divisor, window, &x, &z),
-        _ => run(kernel, None, divisor, window, x, z),
+        (Some(x), Some(z)) => run(kernel, None, divisor, sweep, &x, &z),
+        _ => run(kernel, None, divisor, sweep, x, z),
     }
 }
 
@@ -68,13 +78,13 @@ pub(super) fn run(
     kernel: Channelwise,
     weights: Option<&View>,
     divisor: Option<f64>,
-    window: &[Slide],
+    sweep: &Sweep,
     x: &View,
     z: &ViewMut,
 ) -> Result {
     let (size, last) = (kernel.dtype.size(), x.rank() - 1);
-    let inputs_per_point = window.iter().fold(1, |count: usize, slide| count.saturating_mul(slide.stride));
-    let (needs, step) = (needs(kernel.dtype, x), run_step(kernel.dtype, window, x, z));
+    let (window, inputs_per_point) = (&sweep.window[..], sweep.inputs_per_point());
+    let (needs, step) = (needs(kernel.dtype, x), run_step(kernel.dtype, sweep, x, z));
     let is_staged = step.is_none() && !needs.are_met_by(x);
     let block_bytes = if is_staged { STAGED_BYTES } else { DIRECT_BYTES };
     let channels = match step {
@@ -88,7 +98,7 @@ pub(super) fn run(
     // SAFETY: the weights are only read.
     let weights = unsafe { Shared::new(weights) };
 
-    for_each_block(&Blocking::new(window, x, z, most_points, is_staged), channels, nanos, |block, channels| {
+    for_each_block(&sweep.blocking(x, z, most_points, is_staged), channels, nanos, |block, channels| {
         let weights = Rows::new(weights.start.wrapping_add(channels.start * size), weights.stride);
         let slide = |x: &View, z: &ViewMut, lanes: Lanes, planes: Planes| {
             let prefetch = if is_staged { 0 } else { PREFETCH_BYTES };
@@ -109,12 +119,12 @@ pub(super) fn run(
 }
 
 /// The stride along the last spatial axis, if vectors can go along that axis where the operands lie.
-fn run_step(dtype: DType, window: &[Slide], x: &View, z: &ViewMut) -> Option<usize> {
-    let (axis, slide) = (window.len(), window.last()?);
+fn run_step(dtype: DType, sweep: &Sweep, x: &View, z: &ViewMut) -> Option<usize> {
+    let (axis, slide) = (sweep.window.len(), sweep.window.last()?);
     let is_usable = |view: &View| view.dtype == dtype && view.strides()[axis] == 1;
     // Outputs whose windows reach into the padding are taken singly.
     let inner = (x.dims()[axis] + 1).saturating_sub(slide.span()) / slide.stride;
-    let suits = slide.stride <= 2 && inner >= WIDTH.max(z.dims()[axis] * 3 / 4);
+    let suits = slide.stride <= 2 && sweep.spacings[axis - 1] == 1 && inner >= WIDTH.max(z.dims()[axis] * 3 / 4);
     (suits && is_usable(x) && is_usable(z.as_input())).then_some(slide.stride)
 }
 

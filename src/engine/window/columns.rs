@@ -20,8 +20,7 @@ pub fn unfold(window: &[Slide], images: &View, padding: Scalar, columns: &ViewMu
         return patching.unfold(images, padding, columns);
     }
     let is_inside = |(axis, slide): (usize, &Slide)| {
-        let (len, count) = (images.dims()[2 + axis], columns.dims()[2 + window.len() + axis]);
-        [0, slide.size - 1].iter().all(|&tap| slide.outputs_within(len, tap, count).len() == count)
+        slide.stays_within(images.dims()[2 + axis], columns.dims()[2 + window.len() + axis])
     };
     if !window.iter().enumerate().all(is_inside) {
         fill(padding, columns)?;
@@ -78,21 +77,15 @@ fn for_each_grid<A: Clone, B: Clone>(
     }
     let Some(&(mut slide)) = window.get(axis - 2) else { return visit(images, &columns.with_unit_axes(images.dims())) };
     let (taps_axis, points_axis) = (axis, axis + window.len());
-    let (mut columns, mut count) = (columns.clone(), columns.dims()[points_axis]);
+    let (mut columns, count) = (columns.clone(), columns.dims()[points_axis]);
     if count < slide.size {
-        (slide.stride, slide.dilation, slide.size, count) = (slide.dilation, slide.stride, count, slide.size);
+        (slide.stride, slide.dilation, slide.size) = (slide.dilation, slide.stride, count);
         columns = columns.swap_axes(taps_axis, points_axis);
     }
     (0..slide.size).try_for_each(|tap| {
-        let within = slide.outputs_within(images.dims()[axis], tap, count);
-        let first = if within.is_empty() { 0 } else { slide.position(within.start, tap) as usize };
-        let grid = images.step(axis, first, slide.stride, within.len());
-        for_each_grid(
-            window,
-            axis + 1,
-            &grid,
-            &columns.narrow(taps_axis, tap..tap + 1).narrow(points_axis, within),
-            visit,
-        )
+        // The tap's axis and that of its points change places, so that the points lie as they do in the image.
+        let points = columns.narrow(taps_axis, tap..tap + 1).swap_axes(taps_axis, points_axis);
+        let (grid, points) = slide.under_tap(tap, axis, images, &points);
+        for_each_grid(window, axis + 1, &grid, &points, visit)
     })
 }

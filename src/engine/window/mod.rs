@@ -11,13 +11,19 @@ mod columns;
 mod dense;
 mod filter;
 mod patches;
+mod positions;
 mod staging;
+mod sweep;
+mod weights;
 mod zones;
 
-pub use channelwise::{Pooling, max_pool_gradient, pool};
+use crate::array::View;
+pub use channelwise::{Pooling, max_pool_gradient, pool, spread};
 pub use columns::{count_taps, fold, unfold};
 pub use filter::{Filter, convolve};
+pub use positions::max_positions;
 use std::ops::Range;
+pub use weights::weights_gradient;
 
 /// How the window moves along one axis. No position may overflow.
 #[derive(Clone, Copy)]
@@ -51,6 +57,37 @@ impl Slide {
     pub fn outputs_within(self, len: usize, tap: usize, count: usize) -> Range<usize> {
         steps_within(len, self.position(0, tap), self.stride, count)
     }
+
+    /// Whether all the taps of `count` outputs lie in an image of length `len`.
+    pub fn stays_within(self, len: usize, count: usize) -> bool {
+        [0, self.size - 1].iter().all(|&tap| self.outputs_within(len, tap, count).len() == count)
+    }
+
+    /// The padding that centres the windows of `count` outputs on an image of length `len`. It may be negative.
+    pub fn same_padding(self, len: usize, count: usize) -> isize {
+        ((count.saturating_sub(1) * self.stride + self.span()) as isize - len as isize) / 2
+    }
+
+    /// Along `axis`, the inputs that a tap lies on, and the outputs for which it does.
+    pub fn under_tap<'x, 'z, A, B>(
+        self,
+        tap: usize,
+        axis: usize,
+        x: &View<'x, A>,
+        z: &View<'z, B>,
+    ) -> (View<'x, A>, View<'z, B>) {
+        let within = self.outputs_within(x.dims()[axis], tap, z.dims()[axis]);
+        let first = if within.is_empty() { 0 } else { self.position(within.start, tap) as usize };
+        (x.step(axis, first, self.stride, within.len()), z.narrow(axis, within))
+    }
+}
+
+/// The greatest.
+pub fn common_divisor(mut divisor: usize, mut rest: usize) -> usize {
+    while rest > 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    divisor
 }
 
 /// The `i < count` for which `first + i·step` is in `0..len`.

@@ -1,16 +1,18 @@
 //! Sorts a block's points by which of their taps lie in the image.
 
 use super::blocks::{Block, BlockAxis};
+use super::common_divisor;
 use crate::array::{View, try_vec};
 use crate::error::Result;
 use crate::kernels::window::{Point, Tap, WIDTH, Zone};
 use smallvec::SmallVec;
-use std::ops::Range;
 
-/// Consecutive outputs along one axis, and the taps that each has in the image.
+/// Evenly spaced outputs along one axis, and the taps that each has in the image.
 struct Band {
-    outputs: Range<usize>,
-    taps: Range<usize>,
+    first_output: usize,
+    outputs: usize,
+    first_tap: usize,
+    taps: usize,
 }
 
 /// A block's zones, on its parts of the input and the output.
@@ -59,25 +61,28 @@ impl<'a> Zones<'a> {
             let mut corner = Point { input: x.data(), output: z.data() };
             let (mut first_tap, mut inner_taps) = (0, 1);
             for &(axis, band) in &zone {
-                let (slide, [x_stride, z_stride]) = (block.axes[axis].slide, strides(axis));
-                let input = slide.position(band.outputs.start, band.taps.start).wrapping_mul(x_stride);
-                corner = corner.moved(input, band.outputs.start as isize * z_stride);
-                (first_tap, inner_taps) = (first_tap + band.taps.start * inner_taps, inner_taps * slide.size);
+                let (BlockAxis { slide, spacing, .. }, [x_stride, z_stride]) = (&block.axes[axis], strides(axis));
+                let input =
+                    (slide.position(band.first_output, band.first_tap) / *spacing as isize).wrapping_mul(x_stride);
+                corner = corner.moved(input, band.first_output as isize * z_stride);
+                (first_tap, inner_taps) = (first_tap + band.first_tap * inner_taps, inner_taps * slide.size);
             }
             points.clear();
             points.push(corner);
             taps.clear();
             taps.push(Tap { offset: 0, index: first_tap });
 
-            let run = Some(zone[0].1.outputs.len()).filter(|&len| *in_runs && len >= WIDTH).unwrap_or(1);
+            let run = Some(zone[0].1.outputs).filter(|&len| *in_runs && len >= WIDTH).unwrap_or(1);
             inner_taps = 1;
             for &(axis, band) in &zone {
-                let (slide, [x_stride, z_stride]) = (block.axes[axis].slide, strides(axis));
-                let count = if axis == zone[0].0 { band.outputs.len() / run } else { band.outputs.len() };
-                spread(points, count, |point| point.moved(x_stride.wrapping_mul(slide.stride as isize), z_stride));
-                spread(taps, band.taps.len(), |tap| Tap {
-                    offset: tap.offset + slide.dilation as isize * x_stride,
-                    index: tap.index + inner_taps,
+                let (BlockAxis { slide, spacing, .. }, [x_stride, z_stride]) = (&block.axes[axis], strides(axis));
+                let count = if axis == zone[0].0 { band.outputs / run } else { band.outputs };
+                let ([tap_step, input_step], z_step) =
+                    (tap_steps(&block.axes[axis]), z_stride.wrapping_mul(*spacing as isize));
+                spread(points, count, |point| point.moved(x_stride.wrapping_mul(slide.stride as isize), z_step));
+                spread(taps, band.taps, |tap| Tap {
+                    offset: tap.offset + input_step as isize * x_stride,
+                    index: tap.index + tap_step * inner_taps,
                 });
                 inner_taps *= slide.size;
             }
@@ -86,17 +91,41 @@ impl<'a> Zones<'a> {
     }
 }
 
+/// The taps that meet inputs are this many taps, and that many inputs, apart.
+fn tap_steps(&BlockAxis { slide, spacing, .. }: &BlockAxis) -> [usize; 2] {
+    if spacing == 1 {
+        return [1, slide.dilation];
+    }
+    let divisor = common_divisor(slide.dilation, spacing);
+    [spacing / divisor, slide.dilation / divisor]
+}
+
 fn bands(axis: &BlockAxis) -> SmallVec<[Band; 3]> {
+    let (&BlockAxis { slide, spacing, .. }, [tap_step, _]) = (axis, tap_steps(axis));
+    let reach = (axis.inputs.len() * spacing).saturating_sub(spacing - 1);
     let mut bands = SmallVec::<[Band; 3]>::new();
-    for output in 0..axis.outputs.len() {
-        let taps = axis.slide.taps_within(axis.inputs.len(), output);
-        match bands.last_mut() {
-            Some(band) if band.taps == taps => band.outputs.end += 1,
-            _ => bands.push(Band { outputs: output..output + 1, taps }),
+    // Outputs that are a spacing apart have the same taps between the inputs.
+    for phase in 0..spacing.min(axis.outputs.len()) {
+        let is_aligned = |&tap: &usize| slide.position(phase, tap) % spacing as isize == 0;
+        let (aligned, earlier) = ((0..tap_step.min(slide.size)).find(is_aligned), bands.len());
+        for output in (phase..axis.outputs.len()).step_by(spacing) {
+            let (first_tap, taps) = match (slide.taps_within(reach, output), aligned) {
+                (within, _) if spacing == 1 => (within.start, within.len()),
+                (within, Some(aligned)) => {
+                    let [first, end] =
+                        [within.start, within.end].map(|tap| tap.saturating_sub(aligned).div_ceil(tap_step));
+                    (if first < end { aligned + first * tap_step } else { 0 }, end - first)
+                }
+                (_, None) => (0, 0),
+            };
+            match bands[earlier..].last_mut() {
+                Some(band) if (band.first_tap, band.taps) == (first_tap, taps) => band.outputs += 1,
+                _ => bands.push(Band { first_output: output, outputs: 1, first_tap, taps }),
+            }
         }
     }
     // The inside goes first. It reads memory in order, and leaves in the cache what the edges need.
-    if let Some(widest) = (0..bands.len()).max_by_key(|&band| bands[band].outputs.len()) {
+    if let Some(widest) = (0..bands.len()).max_by_key(|&band| bands[band].outputs) {
         bands.swap(0, widest);
     }
     bands

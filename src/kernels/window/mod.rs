@@ -1,11 +1,15 @@
-//! Loops over sliding windows that treat each channel alone.
+//! Loops over sliding windows, apart from the matrix product of a dense convolution.
 //!
 //! Padding is never read: a job lists only the taps that lie in the image.
 
+mod correlate;
+mod locate;
 mod patches;
 mod route;
 mod slide;
 
+pub use correlate::{Correlation, correlate_channels, correlate_pairs};
+pub use locate::{Location, locate_max};
 pub use patches::{Mover, Offsets, Patches, folding, unfolding};
 pub use route::{Routing, route_to_max};
 pub use slide::{Channelwise, Job, Lanes, Planes};

@@ -5,10 +5,12 @@ use crate::array::{Array, DType, DTypes, Dims, Order, Scalar, View, ViewMut};
 use crate::engine;
 use crate::engine::window::{self, Pooling};
 use crate::error::Result;
-use crate::kernels::Params;
+use crate::kernels::formula::formulas;
+use crate::kernels::{Params, select};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::arithmetic::{ABS, ADD, SQUARE};
+use crate::ops::elementwise::arithmetic::{ABS, MULTIPLY, SQUARE};
 use crate::ops::elementwise::division::DIVIDE;
+use crate::ops::elementwise::operands::apply;
 use crate::ops::reduce::totals::{ABS_POWER, ORDER_ROOT, ROOT};
 
 const KERNEL: Argument = Argument::int("kernel", &[]);
@@ -55,6 +57,9 @@ pub const OPS: &[Op] = &[
     Gradient(MAX_3D, Kind::Max).op("maxpool3dnew_bp", TO_MAXIMUM),
     Gradient(MEAN_2D, Kind::Mean).op("avgpool2d_bp", "The gradient of avgpool2d."),
     Gradient(MEAN_3D, Kind::Mean).op("avgpool3dnew_bp", "The gradient of avgpool3dnew."),
+    Gradient(NORM_2D, Kind::Norm)
+        .op("pnormpool2d_bp", "The gradient of pnormpool2d; 0 for a window of zeros.")
+        .listed(Listing { floats: 1, ..Listing::ints(10) }),
 ];
 
 const TO_MAXIMUM: &str = "The gradient of max pooling: each window's goes to its first maximum.";
@@ -70,16 +75,31 @@ enum Kind {
     Norm,
 }
 
+formulas! {
+    OVER_ROOT: reals, Polynomial = |dz, sum| select(sum == 0.0, 0.0, dz / sum.sqrt());
+    NORM_SHARE: doubles, Scalar = |dz, sum; order| select(sum == 0.0, 0.0, dz * sum.pow(1.0 / order - 1.0));
+    NORM_SLOPE: doubles, Scalar = |share, x; order| share * select((x == 0.0) | x.is_nan(), x, x.abs().pow(order - 1.0).copysign(x));
+}
+
+/// The dtype in which to add up so many terms.
+pub fn summing_dtype(dtype: DType, terms: usize) -> DType {
+    dtype.promote(if terms > LONGEST_SINGLE_SUM { DType::F64 } else { DType::F32 })
+}
+
 impl Kind {
-    fn pooling(self, sliding: Sliding, request: &Request, geometry: &Geometry) -> Result<Pooling> {
-        Ok(match self {
+    /// `dtype` is the least to compute in.
+    fn plan(self, sliding: Sliding, request: &Request, geometry: Geometry, dtype: DType) -> Result<Plan> {
+        let pooling = match self {
             Self::Max => Pooling::Max,
             Self::Mean => {
                 let counts_padding = sliding.choice(request, &COUNTS_PADDING, &["no", "yes"])? == 1;
                 Pooling::Mean { divisor: counts_padding.then_some(geometry.taps() as f64) }
             }
             Self::Norm => Pooling::Mean { divisor: Some(1.0) },
-        })
+        };
+        let norm_order = sliding.own(&ORDER).map(|order| bounded(request, order, 1)).transpose()?;
+        // High powers overflow `f32` on ordinary values.
+        Ok(Plan { geometry, pooling, dtype: if norm_order > Some(2) { DType::F64 } else { dtype }, norm_order })
     }
 }
 
@@ -110,16 +130,12 @@ impl Operator for Pool {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
         let (&Self(sliding, kind), x) = (self, request.input(0));
         let geometry = sliding.geometry(request, sliding.acausal_padding(request)?, None, None)?;
-        let pooling = kind.pooling(sliding, request, &geometry)?;
-        let norm_order = sliding.own(&ORDER).map(|order| bounded(request, order, 1)).transpose()?;
         let (dtype, result) = match kind {
             Kind::Max => (x.dtype, x.dtype),
-            // High powers overflow `f32` on ordinary values.
-            _ if geometry.taps() > LONGEST_SINGLE_SUM || norm_order > Some(2) => (DType::F64, x.dtype.or_float()),
-            _ => (x.dtype.promote(DType::F32), x.dtype.or_float()),
+            _ => (summing_dtype(x.dtype, geometry.taps()), x.dtype.or_float()),
         };
         outputs.push(Output::new(result, geometry.output_dims(geometry.channels(x)), x.order()));
-        Ok(Plan { geometry, pooling, dtype, norm_order })
+        kind.plan(sliding, request, geometry, dtype)
     }
 
     fn run(&self, &Plan { ref geometry, pooling, dtype, norm_order }: &Plan, call: &Call) -> Result {
@@ -160,9 +176,9 @@ impl Gradient {
 }
 
 impl Operator for Gradient {
-    type Plan = (Pooling, Geometry);
+    type Plan = Plan;
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
         let (&Self(sliding, kind), x, gradient) = (self, request.input(0), request.input(1));
         sliding.check_rank("dz", gradient)?;
         // As in libnd4j, the gradient's shape says how many windows there are.
@@ -174,35 +190,51 @@ impl Operator for Gradient {
             gradient.dims()
         );
         outputs.push(Output::like(x, gradient.dtype.or_float()));
-        Ok((kind.pooling(sliding, request, &geometry)?, geometry))
+        kind.plan(sliding, request, geometry, x.dtype.promote(gradient.dtype).promote(DType::F32))
     }
 
-    fn run(&self, (pooling, geometry): &Self::Plan, call: &Call) -> Result {
-        let (x, gradient, result) = (&call.inputs[0], &call.inputs[1], &call.outputs[0]);
-        let dtype = x.dtype.promote(gradient.dtype).promote(DType::F32);
-        let &Pooling::Mean { divisor } = pooling else {
-            let [x, gradient] = [x, gradient].map(|input| geometry.images(input));
-            return window::max_pool_gradient(dtype, &geometry.window, &x, &gradient, &geometry.images(result));
-        };
-        spread_evenly(dtype, geometry, divisor, &geometry.planes(gradient), &geometry.planes(result))
+    fn run(&self, plan: &Plan, call: &Call) -> Result {
+        let (x, dz, dx, geometry) = (&call.inputs[0], &call.inputs[1], &call.outputs[0], &plan.geometry);
+        match (plan.norm_order, plan.pooling) {
+            _ if dz.is_empty() => engine::fill(Scalar::Signed(0), dx),
+            (Some(order), _) => plan.norm_gradient(order, x, dz, dx),
+            (None, Pooling::Mean { divisor }) => plan.mean_gradient(divisor, dz, dx),
+            (None, Pooling::Max) => {
+                let [x, dz] = [x, dz].map(|input| geometry.images(input));
+                window::max_pool_gradient(plan.dtype, &geometry.window, &x, &dz, &geometry.images(dx))
+            }
+        }
     }
 }
 
-/// Every tap of a window gets the same share of its gradient.
-fn spread_evenly(dtype: DType, geometry: &Geometry, divisor: Option<f64>, gradient: &View, result: &ViewMut) -> Result {
-    if gradient.is_empty() {
-        return engine::fill(Scalar::Signed(0), result);
+impl Plan {
+    /// Every tap of a window gets the same share of its gradient.
+    fn mean_gradient(&self, divisor: Option<f64>, dz: &View, dx: &ViewMut) -> Result {
+        let (geometry, dx) = (&self.geometry, self.geometry.images(dx));
+        let (lengths, counts) = (&dx.dims()[1..dx.rank() - 1], &geometry.points[1..]);
+        let is_whole = |axis: usize| geometry.window[axis].stays_within(lengths[axis], counts[axis]);
+        if let Some(divisor) = divisor.or((0..counts.len()).all(is_whole).then_some(geometry.taps() as f64)) {
+            return window::spread(divisor, self.dtype, &geometry.window, &geometry.images(dz), &dx);
+        }
+        let mut divisors = Array::zeros(self.dtype, counts, Order::C)?;
+        window::count_taps(&geometry.window, lengths, &divisors.view_mut())?;
+        let mut shares = Array::recycled(self.dtype, dz.dims(), dz.order())?;
+        apply(DIVIDE, &[], &[&geometry.planes(dz), &divisors.view()], &[&geometry.planes(&shares.view_mut())])?;
+        window::spread(1.0, self.dtype, &geometry.window, &geometry.images(&shares.view()), &dx)
     }
-    let mut divisors = Array::zeros(dtype, if divisor.is_some() { &[] } else { &geometry.points[1..] }, Order::C)?;
-    match divisor {
-        Some(divisor) => engine::fill(Scalar::Float(divisor), &divisors.view_mut())?,
-        None => window::count_taps(&geometry.window, &result.dims()[2..], &divisors.view_mut())?,
-    }
-    let mut shares = Array::zeros(dtype, gradient.dims(), Order::C)?;
-    engine::map(&(DIVIDE.kernel)(dtype), &Params::NONE, &[gradient, &divisors.view()], &[&shares.view_mut()])?;
 
-    let dims = geometry.column_dims(gradient.dims()[1]);
-    let mut one_tap = dims.clone();
-    one_tap[2..gradient.rank()].fill(1);
-    window::fold(&geometry.window, &ADD, &shares.view().with_unit_axes(&one_tap).broadcast(&dims)?, result)
+    fn norm_gradient(&self, order: usize, x: &View, dz: &View, dx: &ViewMut) -> Result {
+        let [power, share, slope] =
+            if order == 2 { [SQUARE, OVER_ROOT, MULTIPLY] } else { [ABS_POWER, NORM_SHARE, NORM_SLOPE] };
+        let (window, order) = (&self.geometry.window, [order as f64]);
+        let [terms, sums] = [x, dz].map(|like| Array::recycled(self.dtype, like.dims(), like.order()));
+        let (mut terms, mut sums) = (terms?, sums?);
+        let (terms, sums) = (terms.view_mut(), sums.view_mut());
+        let [term_images, sum_images] = [&terms, &sums].map(|view| self.geometry.images(view));
+        apply(power, &order, &[x], &[&terms])?;
+        window::pool(self.pooling, self.dtype, window, term_images.as_input(), &sum_images)?;
+        apply(share, &order, &[dz, sums.as_input()], &[&sums])?;
+        window::spread(1.0, self.dtype, window, sum_images.as_input(), &term_images)?;
+        apply(slope, &order, &[terms.as_input(), x], &[dx])
+    }
 }

@@ -4,7 +4,7 @@ use crate::array::{ArrayType, Dims, View};
 use crate::engine::window::Slide;
 use crate::error::Result;
 use crate::ops::custom::{Argument, Request, Source};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use std::fmt::Display;
 
 /// libnd4j's arguments are 32-bit. The bound also keeps every position far from overflow.
@@ -126,26 +126,20 @@ impl Sliding {
         sizes: Option<&[usize]>,
         lengths: Option<&ArrayType>,
     ) -> Result<Geometry> {
-        let x = request.input(0);
-        self.check_rank("x", x)?;
-        let channels_last = self.own(&CHANNELS_LAST).map_or(Ok(false), |flag| request.flag(flag))?;
-        let mut geometry =
-            Geometry { window: SmallVec::new(), points: Dims::from_slice(&x.dims()[..1]), channels_last };
-        for axis in 0..self.axes {
-            let [kernel, stride, dilation] = [0, 1, 3].map(|kind| &self.arguments[kind * self.axes + axis]);
-            let size = match (sizes, request.int(kernel)?) {
-                // libnd4j takes the size from the weights when it is not positive.
-                (Some(sizes), given) if given <= 0 || given as usize == sizes[axis] => sizes[axis],
-                (Some(sizes), given) => {
-                    bail!("{} is {given}; it must be {}, as in the weights", kernel.name, sizes[axis])
-                }
-                (None, _) => bounded(request, kernel, 1)?,
-            };
-            ensure!((1..=LARGEST).contains(&size), "{} is {size}; it must be from 1 to {LARGEST}", kernel.name);
-            let (stride, dilation) = (bounded(request, stride, 1)?, bounded(request, dilation, 1)?);
-            let mut slide = Slide { size, stride, dilation, before: 0 };
-            let at = if channels_last { 1 + axis } else { 2 + axis };
-            let (len, span) = (x.dims()[at], slide.span());
+        self.geometry_of(request, request.input(0).dims(), padding, sizes, lengths)
+    }
+
+    /// The same, for images of shape `x`.
+    pub fn geometry_of(
+        &self,
+        request: &Request,
+        x: &[usize],
+        padding: Padding,
+        sizes: Option<&[usize]>,
+        lengths: Option<&ArrayType>,
+    ) -> Result<Geometry> {
+        self.place(request, x, sizes, |axis, at, slide| {
+            let (len, span) = (x[at], slide.span());
             let [before, after] = if padding == Padding::Explicit { self.pads(request, axis)? } else { [0, 0] };
             let padded = before + len + after;
             let outputs = match (lengths, padding) {
@@ -153,17 +147,74 @@ impl Sliding {
                 (None, Padding::Explicit) if padded < span => {
                     bail!("the window spans {span} along axis {at}; it must fit in the padded length, {padded}")
                 }
-                (None, Padding::Explicit) => (padded - span) / stride + 1,
-                (None, _) => len.div_ceil(stride),
+                (None, Padding::Explicit) => (padded - span) / slide.stride + 1,
+                (None, _) => len.div_ceil(slide.stride),
             };
-            ensure!(outputs.saturating_mul(stride) < 1 << 60, "{outputs} strides of {stride} reach beyond any image");
-            match padding {
-                Padding::Explicit => slide.before = before as isize,
-                Padding::Same => slide.before = (slide.position(outputs.max(1) - 1, size - 1) + 1 - len as isize) / 2,
-                Padding::Causal => slide.before = span as isize - 1,
+            check_reach(outputs, slide.stride)?;
+            slide.before = match padding {
+                Padding::Explicit => before as isize,
+                Padding::Same => slide.same_padding(len, outputs),
+                Padding::Causal => span as isize - 1,
+            };
+            Ok(outputs)
+        })
+    }
+
+    /// A window whose outputs have shape `x`. The geometry's points are those of the images that it slides over.
+    pub fn transposed_geometry(&self, request: &Request, x: &[usize], sizes: &[usize]) -> Result<Geometry> {
+        let padding = self.acausal_padding(request)?;
+        self.place(request, x, Some(sizes), |axis, at, slide| {
+            check_reach(x[at], slide.stride)?;
+            if padding == Padding::Same {
+                slide.before = slide.same_padding(x[at] * slide.stride, x[at]);
+                return Ok(x[at] * slide.stride);
             }
-            geometry.window.push(slide);
-            geometry.points.push(outputs);
+            let [before, after] = self.pads(request, axis)?;
+            let Some(last) = x[at].checked_sub(1) else { return Ok(0) };
+            let (reach, cut) = (last * slide.stride + slide.span(), before + after);
+            ensure!(
+                cut < reach,
+                "the pads along axis {at} add up to {cut}; they must leave some of the length, {reach}"
+            );
+            slide.before = before as isize;
+            Ok(reach - cut)
+        })
+    }
+
+    /// A window of one. Of the arguments, only the layout need be declared.
+    pub fn pointwise_geometry(&self, request: &Request, x: &[usize]) -> Result<Geometry> {
+        ensure!(x.len() == self.axes + 2, "x has shape {x:?}; it must have rank {}", self.axes + 2);
+        let channels_last = self.own(&CHANNELS_LAST).map_or(Ok(false), |flag| request.flag(flag))?;
+        let window = smallvec![Slide::ONE_BY_ONE; self.axes];
+        let mut geometry = Geometry { window, points: Dims::from_slice(x), channels_last };
+        geometry.points.remove(geometry.channel_axis());
+        Ok(geometry)
+    }
+
+    fn slide(&self, request: &Request, axis: usize, sizes: Option<&[usize]>) -> Result<Slide> {
+        let [kernel, stride, dilation] = [0, 1, 3].map(|kind| &self.arguments[kind * self.axes + axis]);
+        let size = match (sizes, request.int(kernel)?) {
+            // libnd4j takes the size from the weights when it is not positive.
+            (Some(sizes), given) if given <= 0 || given as usize == sizes[axis] => sizes[axis],
+            (Some(sizes), given) => bail!("{} is {given}; it must be {}, as in the weights", kernel.name, sizes[axis]),
+            (None, _) => bounded(request, kernel, 1)?,
+        };
+        ensure!((1..=LARGEST).contains(&size), "{} is {size}; it must be from 1 to {LARGEST}", kernel.name);
+        Ok(Slide { size, stride: bounded(request, stride, 1)?, dilation: bounded(request, dilation, 1)?, before: 0 })
+    }
+
+    /// `pad` takes an axis's number in the window and in `x`. It pads the slide, and gives the result's length.
+    fn place(
+        &self,
+        request: &Request,
+        x: &[usize],
+        sizes: Option<&[usize]>,
+        pad: impl Fn(usize, usize, &mut Slide) -> Result<usize>,
+    ) -> Result<Geometry> {
+        let mut geometry = self.pointwise_geometry(request, x)?;
+        for (axis, slide) in geometry.window.iter_mut().enumerate() {
+            *slide = self.slide(request, axis, sizes)?;
+            geometry.points[1 + axis] = pad(axis, if geometry.channels_last { 1 + axis } else { 2 + axis }, slide)?;
         }
         ensure!(
             geometry.taps() <= LARGEST,
@@ -172,6 +223,11 @@ impl Sliding {
         );
         Ok(geometry)
     }
+}
+
+fn check_reach(count: usize, stride: usize) -> Result {
+    ensure!(count.saturating_mul(stride) < 1 << 60, "{count} strides of {stride} reach beyond any image");
+    Ok(())
 }
 
 pub fn bounded(request: &Request, argument: &Argument, least: usize) -> Result<usize> {
@@ -185,13 +241,17 @@ impl Geometry {
         self.window.iter().fold(1, |taps: usize, slide| taps.saturating_mul(slide.size))
     }
 
+    pub fn channel_axis(&self) -> usize {
+        if self.channels_last { self.window.len() + 1 } else { 1 }
+    }
+
     pub fn channels(&self, images: &ArrayType) -> usize {
-        images.dims()[if self.channels_last { images.rank() - 1 } else { 1 }]
+        images.dims()[self.channel_axis()]
     }
 
     pub fn output_dims(&self, channels: usize) -> Dims {
         let mut dims = self.points.clone();
-        dims.insert(if self.channels_last { dims.len() } else { 1 }, channels);
+        dims.insert(self.channel_axis(), channels);
         dims
     }
 
