@@ -91,12 +91,15 @@ impl<'a> View<'a> {
 
     /// The elements as values, in c order. For arguments and other short arrays.
     pub fn scalars(&self) -> impl ExactSizeIterator<Item = Scalar> {
-        (0..self.len()).map(|position| {
-            assert!(!self.dtype.is_string());
-            let at = self.data.wrapping_offset(self.offset_of(position) * self.dtype.size() as isize);
-            // SAFETY: the position is that of an element.
-            unsafe { Scalar::read(at, self.dtype) }
-        })
+        (0..self.len()).map(|position| self.scalar(position))
+    }
+
+    /// The value at a position counted in c order.
+    pub fn scalar(&self, position: usize) -> Scalar {
+        assert!(position < self.len() && !self.dtype.is_string());
+        let at = self.data.wrapping_offset(self.offset_of(position) * self.dtype.size() as isize);
+        // SAFETY: the position is that of an element.
+        unsafe { Scalar::read(at, self.dtype) }
     }
 }
 

@@ -20,11 +20,13 @@ pub mod pool;
 mod port;
 mod reader;
 mod reduce;
+pub mod resample;
 mod scan;
 mod scatter;
 mod search;
 mod slices;
 pub mod sort;
+mod table;
 pub mod window;
 mod workspace;
 
@@ -43,3 +45,4 @@ pub use scatter::scatter;
 pub use search::search;
 pub use slices::{filled, for_each_mut};
 pub use workspace::Workspace;
+pub use table::Table;

@@ -15,6 +15,7 @@ mod maths;
 pub mod moves;
 pub mod philox;
 pub mod random;
+pub mod resample;
 pub mod scan;
 pub mod scatter;
 pub mod softmax;

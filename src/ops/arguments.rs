@@ -46,6 +46,13 @@ pub fn input_list(request: &Request, input: usize, name: &'static str) -> Result
     request.axis_list(&Argument::ints(name, &INPUTS[input..=input]))
 }
 
+/// The option that an argument numbers.
+pub fn choice<T: Copy>(request: &Request, argument: &Argument, options: &[T]) -> Result<T> {
+    let number = request.int(argument)?;
+    let option = usize::try_from(number).ok().and_then(|number| options.get(number));
+    option.copied().ok_or_else(|| error!("{} is {number}; it must be from 0 to {}", argument.name, options.len() - 1))
+}
+
 pub fn length(name: &str, value: i64) -> Result<usize> {
     value.try_into().map_err(|_| error!("{name} is {value}; it must not be negative"))
 }

@@ -7,13 +7,16 @@ pub mod custom;
 pub mod legacy;
 
 mod arguments;
+mod compression;
 mod convolution;
 mod creation;
 mod diagonals;
 mod elementwise;
+mod image;
 mod indexing;
 mod inspection;
 mod linalg;
+mod neighbours;
 mod nn;
 mod optimisers;
 pub mod ordering;
@@ -25,16 +28,20 @@ mod shape;
 mod slicing;
 mod text;
 pub mod utilities;
+mod word2vec;
 
 /// Every op that is called by hash, by family and file.
 const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
+    compression::OPS,
     convolution::OPS,
     creation::OPS,
     diagonals::OPS,
     elementwise::OPS,
+    image::OPS,
     indexing::OPS,
     inspection::OPS,
     linalg::OPS,
+    neighbours::OPS,
     nn::OPS,
     optimisers::OPS,
     ordering::OPS,
@@ -45,6 +52,7 @@ const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
     shape::OPS,
     slicing::OPS,
     text::OPS,
+    word2vec::OPS,
 ];
 
 /// Every op that is called by number.

@@ -25,6 +25,7 @@ EXTRA_OPS = frozenset(
     | {"tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"}
     | {"ldexp", "frexp", "modf", "nextafter", "spacing", "isnan", "isinf", "isfinite"}
     | {"logical_and", "logical_or", "logical_xor", "bitwise_not", "bitwise_count", "gcd", "lcm"}
+    | {"resize"}
     | {"reduce_any", "reduce_all", "count_nonzero", "draw_uniform", "draw_normal", "draw_integers"}
     | {"gelu", "gelu_bp"}
 )

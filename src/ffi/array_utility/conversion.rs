@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::ffi::error::guard_op;
 use crate::ops::utilities::threshold::{self, HEADER_WORDS, Header};
 use std::ffi::{c_int, c_void};
-use std::slice;
 
 enum Form {
     Dense(DType),
@@ -43,12 +42,11 @@ unsafe fn encode(x: *mut c_void, dtype: DType, length: i64, z: *mut c_void) -> R
 
 unsafe fn decode(x: *const c_void, dtype: DType, length: i64, z: *mut c_void) -> Result {
     threshold::check_dtype(dtype)?;
-    // SAFETY: the exports' contract. The entries are copied, so nothing else refers to z's bytes.
+    // SAFETY: the exports' contract.
     unsafe {
         let (z, header) = (raw::output("z", z, &raw::vector(dtype, "the length", length)?)?, read_header("x", x)?);
         let words = engine::to_vec(&raw::input("x", x, &raw::dense(DType::I32, &[HEADER_WORDS + header.entries])?)?)?;
-        let bytes = if z.is_empty() { &mut [] } else { slice::from_raw_parts_mut(z.data(), z.len() * dtype.size()) };
-        threshold::decode(&header, &words[HEADER_WORDS..], dtype, bytes)
+        threshold::decode(&header, &words[HEADER_WORDS..], z.as_input(), &z)
     }
 }
 

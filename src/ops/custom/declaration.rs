@@ -118,6 +118,8 @@ pub enum Role {
     DecidesShapes,
     /// An output that is the next value of this input, and usually the same memory.
     Updates(usize),
+    /// An output that is this input, unchanged. One array may serve in place for several.
+    Repeats(usize),
     /// An output whose previous contents may be read.
     Accumulates,
     /// An output whose size in bytes is known only once it is computed. Its buffer grows to fit.
@@ -159,6 +161,10 @@ impl Operand {
 
     pub const fn updates(self, input: usize) -> Self {
         Self { role: Role::Updates(input), ..self }
+    }
+
+    pub const fn repeats(self, input: usize) -> Self {
+        Self { role: Role::Repeats(input), ..self }
     }
 
     pub const fn accumulates(self) -> Self {

@@ -125,8 +125,8 @@ pub(super) fn run_checked(op: &Op, planned: &[Output], call: &Call, run: &Run) -
             operand.name
         );
     }
-    if let Some([a, b]) = overlap::find_clash(outputs, overlap::may_overlap) {
-        bail!("outputs {a} and {b} overlap; each needs memory of its own");
+    if overlap::find_clash(outputs, overlap::may_overlap).is_some() {
+        check_clash(op, call.inputs, outputs)?;
     }
     if outputs.iter().any(|output| !output.is_empty()) {
         let call = Call { outputs, ..*call };
@@ -134,6 +134,23 @@ pub(super) fn run_checked(op: &Op, planned: &[Output], call: &Call, run: &Run) -
     }
     tally::record();
     Ok(())
+}
+
+/// Outputs may overlap only by being one array that the op leaves as it is.
+#[cold]
+fn check_clash(op: &Op, inputs: &[View], outputs: &[ViewMut]) -> Result {
+    let is_untouched = |index: usize| {
+        matches!(op.outputs.get(index), Some(&Operand { role: Role::Repeats(input), .. })
+            if inputs[input].dtype == outputs[index].dtype && overlap::coincide(&inputs[input], outputs[index].as_input()))
+    };
+    let is_twin = |index: usize, earlier: usize| {
+        is_untouched(earlier) && overlap::coincide(outputs[index].as_input(), outputs[earlier].as_input())
+    };
+    let (numbers, distinct): (Vec<_>, Vec<_>) = (outputs.iter().cloned().enumerate())
+        .filter(|&(index, _)| !(is_untouched(index) && (0..index).any(|earlier| is_twin(index, earlier))))
+        .unzip();
+    let Some([a, b]) = overlap::find_clash(&distinct, overlap::may_overlap) else { return Ok(()) };
+    bail!("outputs {} and {} overlap; each needs memory of its own", numbers[a], numbers[b])
 }
 
 fn check_other_shape(index: usize, output: &ViewMut, planned: &Output, any_shape: bool) -> Result {

@@ -36,7 +36,7 @@ fn operand(operand: &Operand) -> Value {
     match operand.role {
         Role::Plain => {}
         Role::DecidesShapes => entry["decides_shapes"] = true.into(),
-        Role::Updates(input) => entry["updates"] = input.into(),
+        Role::Updates(input) | Role::Repeats(input) => entry["updates"] = input.into(),
         Role::Accumulates => entry["accumulates"] = true.into(),
         Role::Grows => entry["grows"] = true.into(),
         Role::ViewOf(input) => entry["view_of"] = input.into(),

@@ -7,8 +7,7 @@ use crate::array::{DType, DTypes, Scalar, View, ViewMut, try_vec};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::kernels::{Params, select};
-use half::f16;
+use crate::kernels::{Combine, Params, select};
 
 /// The number of entries, the vector's length, the bits of the step, and a spare word.
 pub const HEADER_WORDS: usize = 4;
@@ -24,7 +23,7 @@ formulas! {
 
 pub struct Header {
     pub entries: usize,
-    step: f32,
+    pub step: f32,
 }
 
 impl Header {
@@ -33,6 +32,10 @@ impl Header {
         ensure!(entries >= 0, "the header counts {entries} entries; that must not be negative");
         ensure!(step >= 0.0, "the header's step is {step}; it must be at least 0");
         Ok(Self { entries: entries as usize, step })
+    }
+
+    pub fn words(&self, len: usize, kind: i32) -> [i32; HEADER_WORDS] {
+        [self.entries as i32, len as i32, self.step.to_bits() as i32, kind]
     }
 }
 
@@ -85,24 +88,18 @@ fn marked(marks: &[i8]) -> impl Iterator<Item = (usize, i8)> {
         .filter(|&(_, mark)| mark != 0)
 }
 
-/// Adds each entry's signed step to a vector of `dtype`, given as its bytes. This costs the entries, not the vector.
-pub fn decode(header: &Header, entries: &[i32], dtype: DType, z: &mut [u8]) -> Result {
-    fn add<const N: usize>(entries: &[i32], step: f32, z: &mut [u8], sum: impl Fn([u8; N], f32) -> [u8; N]) {
-        let (elements, _) = z.as_chunks_mut();
-        for &entry in entries.iter().filter(|&&entry| entry != 0) {
-            let element = &mut elements[entry.unsigned_abs() as usize - 1];
-            *element = sum(*element, if entry > 0 { step } else { -step });
-        }
+/// Sets the vector `z` to `x` plus each entry's signed step. In place this costs the entries, not the vector.
+pub fn decode(header: &Header, entries: &[i32], x: &View, z: &ViewMut) -> Result {
+    let (len, step) = (z.len(), rounded(header.step.into(), z.dtype));
+    let (mut positions, mut steps) = (try_vec(entries.len())?, try_vec(entries.len())?);
+    for &entry in entries.iter().filter(|&&entry| entry != 0) {
+        ensure!(
+            entry.unsigned_abs() as usize <= len,
+            "an entry is {entry}; its magnitude must be at most the length, {len}"
+        );
+        positions.push(entry.unsigned_abs() - 1);
+        steps.push(if entry > 0 { step } else { -step } as f32);
     }
-
-    let (len, step) = (z.len() / dtype.size(), header.step);
-    if let Some(entry) = entries.iter().find(|entry| entry.unsigned_abs() as usize > len) {
-        bail!("an entry is {entry}; its magnitude must be at most the length, {len}");
-    }
-    match dtype {
-        DType::F16 => add(entries, step, z, |z, step| (f16::from_ne_bytes(z) + f16::from_f32(step)).to_ne_bytes()),
-        DType::F32 => add(entries, step, z, |z, step| (f32::from_ne_bytes(z) + step).to_ne_bytes()),
-        _ => add(entries, step, z, |z, step| (f64::from_ne_bytes(z) + f64::from(step)).to_ne_bytes()),
-    }
-    Ok(())
+    let positions = View::of_slice(&positions).with_unit_axes(&[steps.len(), 1]);
+    engine::scatter(Combine::Add, x, &positions, &View::of_slice(&steps), z)
 }

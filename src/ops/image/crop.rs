@@ -1,0 +1,83 @@
+//! Boxes cut from images and brought to one size.
+
+use super::resize::{Window, check_sources};
+use super::resize_images::size;
+use crate::array::{Array, DTypes, Dims, Order};
+use crate::engine::resample::{Filter, Rounding, Sampling, resampled_in};
+use crate::engine::{self, pool};
+use crate::error::Result;
+use crate::ops::arguments::{checked_output, choice};
+use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
+
+const METHOD: Argument = Argument::int("method", &[Source::Int(0)]).or(0.0);
+const EXTRAPOLATION: Argument = Argument::float("extrapolation_value", &[Source::Float(0)]).or(0.0);
+
+pub const OPS: &[Op] = &[Op::new(
+    "crop_and_resize",
+    "Resizes a box of the image that each index names, by method 0, linear, or 1, nearest. A box is its top, left, \
+     bottom and right, where 0 and 1 are the first pixel and the last.",
+    &Crop,
+)
+.inputs(&[
+    Operand::new("images", DTypes::NUMBERS),
+    Operand::new("boxes", DTypes::NUMBERS),
+    Operand::new("indices", DTypes::INTEGERS),
+    Operand::new("size", DTypes::INTEGERS).decides_shapes(),
+])
+.outputs(&[Operand::new("crops", DTypes::NUMBERS)])
+.arguments(&[METHOD, EXTRAPOLATION])];
+
+struct Crop;
+
+impl Operator for Crop {
+    type Plan = Sampling;
+
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Sampling> {
+        let (images, boxes, indices, [height, width]) =
+            (request.input(0), request.input(1), request.input(2), size(request, 3)?);
+        let &[_, _, _, channels] = images.dims() else {
+            bail!("the images have shape {:?}; they must have rank 4", images.dims())
+        };
+        let &[count, 4] = boxes.dims() else { bail!("the boxes have shape {:?}; it must be [count, 4]", boxes.dims()) };
+        ensure!(
+            indices.len() >= count,
+            "the indices have shape {:?}; there must be one for each of {count} boxes",
+            indices.dims()
+        );
+        let dims = Dims::from_slice(&[count, height, width, channels]);
+        check_sources(images.dims(), &dims)?;
+        outputs.push(checked_output(images.dtype, dims, images.order())?);
+        choice(request, &METHOD, &[Sampling::plain(Filter::Triangle), Sampling::Nearest(Rounding::HalfUp)])
+    }
+
+    fn run(&self, &sampling: &Sampling, call: &Call) -> Result {
+        let (images, crops, outside) = (&call.inputs[0], &call.outputs[0], call.request().float(&EXTRAPOLATION)?);
+        let (boxes, indices) = (engine::to_vec::<f32>(&call.inputs[1])?, engine::to_vec::<i64>(&call.inputs[2])?);
+        let (count, batch) = (crops.dims()[0], images.dims()[0]);
+        if let Some(index) = indices[..count].iter().find(|index| !(0..batch as i64).contains(index)) {
+            bail!("an index is {index}; it must be at least 0 and less than {batch}, the number of images");
+        }
+        // Converted once, rather than for each box.
+        let dtype = resampled_in(images.dtype, crops.dtype);
+        let is_ready = matches!(sampling, Sampling::Nearest(_))
+            || images.dtype == dtype && images.even_stride(Order::C) == Some(1);
+        let converted = (!is_ready).then(|| engine::duplicate(images, dtype, Order::C)).transpose()?;
+        let images = converted.as_ref().map_or_else(|| images.clone(), Array::view);
+        pool::for_each(count, crops.len(), |mut numbers| {
+            numbers.try_for_each(|number| {
+                let (image, crop) = (images.index(0, indices[number] as usize), crops.index(0, number));
+                let mut window = Window::new(&image, &crop);
+                for axis in 0..2 {
+                    let (start, end) = (boxes[4 * number + axis], boxes[4 * number + axis + 2]);
+                    let (last, steps) = ((image.dims()[axis] - 1) as f32, (crop.dims()[axis] - 1) as f32);
+                    // The step is not rounded by itself, which could put the end of a whole image's box outside.
+                    window.sample(axis, sampling, true, |output| {
+                        let part = if steps == 0.0 { 0.5 } else { output as f64 / f64::from(steps) };
+                        f64::from((f64::from(start) * (1.0 - part) + f64::from(end) * part) as f32 * last)
+                    })?;
+                }
+                window.write(outside)
+            })
+        })
+    }
+}
