@@ -44,5 +44,5 @@ pub use scan::scan;
 pub use scatter::scatter;
 pub use search::search;
 pub use slices::{filled, for_each_mut};
-pub use workspace::Workspace;
 pub use table::Table;
+pub use workspace::Workspace;

@@ -5,7 +5,7 @@ use crate::array::{Primitive, View, ViewMut};
 use crate::error::Result;
 
 /// No reference to the matrix is ever made, and only whole rows are copied. So a race between callers can lose an
-/// update, which lock-free training accepts, but decides no address and no length.
+/// update, which lock-free training accepts, and can do nothing worse.
 pub struct Table<'a>(pub &'a ViewMut<'a>);
 
 impl Table<'_> {

@@ -12,7 +12,7 @@ from records.conditions import takes_mode
 from records.dtypes import BOOL, FLOAT64, FLOATS, HALVES, INTEGERS, UINT16, UINT32, UINT64, UNSIGNED
 from records.reducing import Folding
 
-from . import indexing_differences, maths_differences, shape_differences
+from . import image_differences, indexing_differences, maths_differences, shape_differences
 from .window_differences import WINDOW_DIFFERENCES
 
 # Custom ops that libnd4j lacks.
@@ -208,6 +208,7 @@ DIFFERENCES = [
     *maths_differences.VALUES,
     *shape_differences.VALUES,
     *indexing_differences.VALUES,
+    *image_differences.VALUES,
 ]
 # fmt: on
 

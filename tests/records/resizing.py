@@ -210,10 +210,19 @@ def crops(_, rng, dtype, shape):
     return crop(rng, x, 0), crop(rng, x, 1), crop(rng, draw(rng, (2, 4, 5, 1), dtype), 0, (1, 2))
 
 
+def crop_of_no_image(name, _, dtype):
+    parameters = [ones(1, 4), np.array([1], INT32), np.array([2, 2], INT32)]
+    yield Case(
+        op(name, t=[7]),
+        [ones(1, 3, 3, 1, dtype=dtype)],
+        lambda _: [exactly(np.full((1, 2, 2, 1), 7), dtype)],
+        parameters,
+    )
+
+
 def crop_refusals(name):
     x, size, z = ones(2, 5, 5, 1), np.array([3, 3]), [ones(1, 3, 3, 1)]
-    for index in (7, -7):
-        yield BadCall("no such image", op(name), [x, ones(1, 4), np.array([index]), size], z, [index])
+    yield BadCall("a negative index", op(name), [x, ones(1, 4), np.array([-7]), size], z, [-7])
     yield BadCall("boxes of 7 numbers", op(name), [x, ones(1, 7), np.array([0]), size], z, [7])
 
 
@@ -222,12 +231,12 @@ HALF = Fraction(1, 2)
 POSITIONS = (
     lambda i, scale, old, new: (i + HALF) / scale - HALF,
     lambda i, scale, old, new: i / scale,
-    lambda i, scale, old, new: i * (old - 1) / (old * scale - 1) if new > 1 else 0,
+    lambda i, scale, old, new: i * (old - 1) / Fraction(new - 1) if new > 1 else 0,
     lambda i, scale, old, new: (i + HALF) / scale - HALF if new > 1 else 0,
     lambda i, scale, old, new: old * HALF * (1 - new / (old * scale)) + (i + HALF) / scale - HALF,
     lambda i, scale, old, new: (i + HALF) / scale,
     # The region is from 1/4 to 5/4.
-    lambda i, scale, old, new: (old - 1) * (HALF / 2 + (i / (old * scale - 1) if new > 1 else HALF)),
+    lambda i, scale, old, new: (old - 1) * (HALF / 2 + (i / Fraction(new - 1) if new > 1 else HALF)),
 )
 
 
@@ -318,6 +327,6 @@ RECORDS = [
     ),
     Member("resize_images", resize_images, images_refusals),
     Member("image_resize", image_resize, images_refusals, more_samples=image_resize_samples),
-    Member("crop_and_resize", crops, crop_refusals),
+    Member("crop_and_resize", crops, crop_refusals, more_samples=crop_of_no_image),
     Member("resize", resize_calls, resize_refusals, ALL, resize_samples),
 ]

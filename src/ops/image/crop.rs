@@ -2,7 +2,7 @@
 
 use super::resize::{Window, check_sources};
 use super::resize_images::size;
-use crate::array::{Array, DTypes, Dims, Order};
+use crate::array::{Array, DTypes, Dims, Order, Scalar};
 use crate::engine::resample::{Filter, Rounding, Sampling, resampled_in};
 use crate::engine::{self, pool};
 use crate::error::Result;
@@ -15,7 +15,8 @@ const EXTRAPOLATION: Argument = Argument::float("extrapolation_value", &[Source:
 pub const OPS: &[Op] = &[Op::new(
     "crop_and_resize",
     "Resizes a box of the image that each index names, by method 0, linear, or 1, nearest. A box is its top, left, \
-     bottom and right, where 0 and 1 are the first pixel and the last.",
+     bottom and right, where 0 and 1 are the first pixel and the last. What lies outside the image, or in one \
+     beyond the batch, is the extrapolation value.",
     &Crop,
 )
 .inputs(&[
@@ -54,8 +55,8 @@ impl Operator for Crop {
         let (images, crops, outside) = (&call.inputs[0], &call.outputs[0], call.request().float(&EXTRAPOLATION)?);
         let (boxes, indices) = (engine::to_vec::<f32>(&call.inputs[1])?, engine::to_vec::<i64>(&call.inputs[2])?);
         let (count, batch) = (crops.dims()[0], images.dims()[0]);
-        if let Some(index) = indices[..count].iter().find(|index| !(0..batch as i64).contains(index)) {
-            bail!("an index is {index}; it must be at least 0 and less than {batch}, the number of images");
+        if let Some(index) = indices[..count].iter().find(|&&index| index < 0) {
+            bail!("an index is {index}; it must not be negative");
         }
         // Converted once, rather than for each box.
         let dtype = resampled_in(images.dtype, crops.dtype);
@@ -65,7 +66,11 @@ impl Operator for Crop {
         let images = converted.as_ref().map_or_else(|| images.clone(), Array::view);
         pool::for_each(count, crops.len(), |mut numbers| {
             numbers.try_for_each(|number| {
-                let (image, crop) = (images.index(0, indices[number] as usize), crops.index(0, number));
+                let (index, crop) = (indices[number] as usize, crops.index(0, number));
+                if index >= batch {
+                    return engine::fill(Scalar::Float(outside), &crop);
+                }
+                let image = images.index(0, index);
                 let mut window = Window::new(&image, &crop);
                 for axis in 0..2 {
                     let (start, end) = (boxes[4 * number + axis], boxes[4 * number + axis + 2]);

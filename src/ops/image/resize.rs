@@ -57,17 +57,17 @@ struct Stretch {
 
 impl Stretch {
     fn position(self, coordinates: Coordinates, len: usize, [start, end]: [f64; 2], output: usize) -> f64 {
-        let (len, output) = (len as f64, output as f64);
-        let (back, unrounded) = (|place: f64| place * self.from / self.to, len * self.to / self.from);
+        let (len, output, steps) = (len as f64, output as f64, self.count as f64 - 1.0);
+        let back = |place: f64| place * self.from / self.to;
         match coordinates {
             Coordinates::PyTorch | Coordinates::AlignCorners if self.count == 1 => 0.0,
             Coordinates::Region if self.count == 1 => (start + end) / 2.0 * (len - 1.0),
             Coordinates::HalfPixel | Coordinates::PyTorch => back(output + 0.5) - 0.5,
             Coordinates::Asymmetric => back(output),
-            Coordinates::AlignCorners => output * (len - 1.0) / (unrounded - 1.0),
+            Coordinates::AlignCorners => output * (len - 1.0) / steps,
             Coordinates::Symmetric => (len - back(self.count as f64)) / 2.0 + back(output + 0.5) - 0.5,
             Coordinates::HalfPixelForFloor => back(output + 0.5),
-            Coordinates::Region => (start + output * (end - start) / (unrounded - 1.0)) * (len - 1.0),
+            Coordinates::Region => (start + output * (end - start) / steps) * (len - 1.0),
         }
     }
 }
