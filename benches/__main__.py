@@ -15,6 +15,7 @@ from benches.contenders import PEERS, REPOSITORY, line_up
 from benches.contest import Outcome, run_row
 from benches.machine import describe_hardware, usable_cpus
 from benches.rows import ODD_ROWS, ROWS, Row
+from benches.sequences import SEQUENCE_ROWS
 from benches.small_calls import SmallCall, measure_small_calls
 from benches.timing import FULL, QUICK
 from benches.worker_handle import Worker, WorkerError
@@ -54,7 +55,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def chosen_rows(options: argparse.Namespace) -> list[Row]:
-    rows = ROWS + CATALOGUE_ROWS + (ODD_ROWS if options.odd else ())
+    rows = ROWS + CATALOGUE_ROWS + SEQUENCE_ROWS + (ODD_ROWS if options.odd else ())
     # A group is matched from its start, or "softmax" would choose every reduction too.
     return [
         row

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 from benches.arrays import Array, is_half
 from benches.peers import Form, Forms, Settings, require_threads
 from benches.peers.catalogue_numpy import catalogue_forms
-from benches.rows import CATALOGUE, WINDOWS, Row
+from benches.rows import CATALOGUE, SEQUENCES, WINDOWS, Row
 
 UFUNCS = {"add": np.add, "exp": np.exp, "log": np.log, "sin": np.sin, "tanh": np.tanh, "erf": scipy.special.erf}
 
@@ -29,6 +29,8 @@ class NumPy:
         return f"{np.__version__} ({blas}), with SciPy {scipy.__version__} and ml_dtypes {ml_dtypes.__version__}"
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
+        if row.group == SEQUENCES:
+            return {}
         if row.group == CATALOGUE:
             return catalogue_forms(row, inputs, output)
         x = inputs[0]

@@ -13,7 +13,8 @@ from benches.arrays import Array
 from benches.peers import Forms, Settings
 from benches.peers.catalogue_onnx import ONNX_OPS, catalogue_recipe
 from benches.peers.onnx_graph import Graph, element_type
-from benches.rows import CATALOGUE, DRAWS, REDUCTIONS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.peers.sequences_onnx import SEQUENCE_RECIPES
+from benches.rows import CATALOGUE, DRAWS, REDUCTIONS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 PLAIN_NODES = {
     "add": "Add",
@@ -65,6 +66,8 @@ def _without_needless_transposes(row: Row, inputs: list[Array], output: Array) -
 def _recipes(row: Row) -> dict[str, Recipe]:
     if row.op in DRAWS:
         return {}
+    if row.group == SEQUENCES:
+        return SEQUENCE_RECIPES.get(row.op, {})
     if row.group == CATALOGUE:
         return {ONNX_OPS[row.op]: catalogue_recipe} if row.op in ONNX_OPS else {}
     if row.op in WINDOWS:

@@ -11,7 +11,8 @@ from torch.nn import functional
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
 from benches.peers.catalogue_torch import catalogue_forms
-from benches.rows import CATALOGUE, DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.peers.sequences_torch import SEQUENCE_FORMS
+from benches.rows import CATALOGUE, DRAWS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 
 class PyTorch:
@@ -28,6 +29,8 @@ class PyTorch:
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
         tensors, out = [_share(array) for array in inputs], _share(output)
+        if row.group == SEQUENCES:
+            return SEQUENCE_FORMS[row.op](out, *tensors)
         if row.group == CATALOGUE:
             return catalogue_forms(row, tensors, out)
         x = tensors[0]

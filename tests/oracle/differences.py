@@ -12,7 +12,7 @@ from records.conditions import takes_mode
 from records.dtypes import BOOL, FLOAT64, FLOATS, HALVES, INTEGERS, UINT16, UINT32, UINT64, UNSIGNED
 from records.reducing import Folding
 
-from . import image_differences, indexing_differences, maths_differences, shape_differences
+from . import image_differences, indexing_differences, maths_differences, sequence_differences, shape_differences
 from .window_differences import WINDOW_DIFFERENCES
 
 # Custom ops that libnd4j lacks.
@@ -206,6 +206,7 @@ DIFFERENCES = [
     ("`matmul_bp`", vector_or_broadcast_gradient),
     *WINDOW_DIFFERENCES,
     *maths_differences.VALUES,
+    *sequence_differences.VALUES,
     *shape_differences.VALUES,
     *indexing_differences.VALUES,
     *image_differences.VALUES,
@@ -219,6 +220,7 @@ INFERENCE_DIFFERENCES = [
     ("`shape_of`", lambda case: case.call.name == "shape_of" and bool(case.call.arguments.d)),
     ("`split_v` sizes", has_open_size),
     *maths_differences.INFERENCE,
+    *sequence_differences.INFERENCE,
     *shape_differences.INFERENCE,
     *indexing_differences.INFERENCE,
 ]

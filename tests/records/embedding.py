@@ -17,7 +17,8 @@ def calls(name, rng, dtype, shape):
     yield Case(op(name, i=[1]), tables, lambda *tables: [exactly(np.stack(tables)[chosen], dtype)], [chosen])
 
 
-def matrix_of_indices(name, rng, dtype):
+def more_calls(name, rng, dtype):
+    yield from calls(name, rng, dtype, (4, 4))
     rows = rng.integers(0, 5, (2, 3))
     yield Case(op(name, i=[0]), [draw(rng, (5, 4), dtype)], lambda table: [exactly(table[rows], dtype)], [rows])
 
@@ -35,4 +36,4 @@ def refusals(name):
     yield BadCall("the table is a scalar", call, [ones(), np.array([0])], [ones(1)])
 
 
-RECORDS = [Member("embedding_lookup", calls, refusals, ALL, matrix_of_indices, hard=many_rows)]
+RECORDS = [Member("embedding_lookup", calls, refusals, ALL, more_calls, hard=many_rows)]

@@ -1,6 +1,6 @@
 """The LSTMs, as loops over time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -138,6 +138,13 @@ def layer_cell_setups(s):
     yield setup("peepholes", (s.batch,), functions=OTHER_ACTIVATIONS[0])
 
 
+def layer_cell_gradient_setups(s):
+    """The gradient of c may be left out."""
+    for setup in layer_cell_setups(s):
+        yield setup
+        yield replace(setup, formula=lambda *arrays, both=setup.formula: both(*arrays)[:1])
+
+
 def projected_setups(s, is_cell):
     def setup(peeps, projects, clip, projection_clip, forget_bias):
         def formula(x, h0, c0, wx, wh, peepholes, projection, bias):
@@ -206,7 +213,7 @@ RECORDS = [
     Layer("lstmLayer", layer_setups, layer_refusals, LARGE),
     CheckedGradient("lstmLayer_bp", layer_setups, layer_refusals, LARGE),
     Layer("lstmLayerCell", layer_cell_setups),
-    CheckedGradient("lstmLayerCellBp", layer_cell_setups),
+    CheckedGradient("lstmLayerCellBp", layer_cell_gradient_setups),
     Layer("lstm", partial(projected_setups, is_cell=False), large=LARGE[1:2]),
     Layer("lstmCell", partial(projected_setups, is_cell=True)),
     Block("lstmBlock", block_setups, lambda spoiled: [spoiled("no such format", [7], i=[1, 7])]),

@@ -170,7 +170,10 @@ class SruGradient(LayerGradient):
             results = scaled([dx, dweights, dbias if self.name == "sru_bi_bp" else dbias[None], dc0])
             return [within(values, sizes.dtype, ULPS, c.dtype, scale) for values, scale in results]
 
-        return Case(op(self.name), [], reference, [*setup.data, c, dlast, dh, *setup.parameters])
+        inputs = [*setup.data, c, dlast, dh, *setup.parameters]
+        if self.name == "sru_bp":
+            inputs[2] = inputs[2][None]  # The only shape of bias that libnd4j takes here.
+        return Case(op(self.name), [], reference, inputs)
 
 
 RECORDS = [
