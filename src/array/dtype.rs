@@ -131,6 +131,10 @@ impl DTypes {
         }
     }
 
+    pub const fn with(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
+
     pub const fn contains(self, dtype: DType) -> bool {
         self.0 >> dtype as u16 & 1 == 1
     }

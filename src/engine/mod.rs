@@ -4,6 +4,7 @@
 //! The primitives are safe to call with any views: an input that an output would clobber is copied first.
 
 mod attention;
+pub mod bag;
 mod compress;
 mod copy;
 pub mod draw;

@@ -1,5 +1,6 @@
 //! Inner loops. They get checked, contiguous data from the engine, and cannot fail.
 
+pub mod bag;
 pub mod bins;
 pub mod cast;
 mod combine;
@@ -14,6 +15,7 @@ pub mod map;
 mod maths;
 pub mod moves;
 pub mod philox;
+pub mod quantised;
 pub mod random;
 pub mod resample;
 pub mod scan;

@@ -5,6 +5,7 @@ use super::elementwise::operands::check_dz;
 use crate::array::{DType, DTypes, Dims, Layout, MAX_RANK, Order, Scalar, resolve_axis};
 use crate::error::Result;
 use smallvec::SmallVec;
+use std::ops::RangeInclusive;
 
 /// The default of a dtype that the op works out: libnd4j's code for "inherit".
 pub const INFERRED: f64 = 0.0;
@@ -55,6 +56,12 @@ pub fn choice<T: Copy>(request: &Request, argument: &Argument, options: &[T]) ->
 
 pub fn length(name: &str, value: i64) -> Result<usize> {
     value.try_into().map_err(|_| error!("{name} is {value}; it must not be negative"))
+}
+
+pub fn bounded(request: &Request, argument: &Argument, range: RangeInclusive<usize>) -> Result<usize> {
+    let (name, value) = (argument.name, request.int(argument)?);
+    let within = usize::try_from(value).ok().filter(|value| range.contains(value));
+    within.ok_or_else(|| error!("{name} is {value}; it must be from {} to {}", range.start(), range.end()))
 }
 
 pub fn lengths(name: &str, values: &[i64]) -> Result<Dims> {

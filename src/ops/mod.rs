@@ -7,11 +7,13 @@ pub mod custom;
 pub mod legacy;
 
 mod arguments;
+mod audio;
 mod compression;
 mod convolution;
 mod creation;
 mod diagonals;
 mod elementwise;
+mod embedding;
 mod image;
 mod indexing;
 mod inspection;
@@ -20,6 +22,7 @@ mod neighbours;
 mod nn;
 mod optimisers;
 pub mod ordering;
+mod quantised;
 pub mod random;
 mod reduce;
 mod scan;
@@ -32,11 +35,13 @@ mod word2vec;
 
 /// Every op that is called by hash, by family and file.
 const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
+    audio::OPS,
     compression::OPS,
     convolution::OPS,
     creation::OPS,
     diagonals::OPS,
     elementwise::OPS,
+    embedding::OPS,
     image::OPS,
     indexing::OPS,
     inspection::OPS,
@@ -45,6 +50,7 @@ const CUSTOM_OPS: &[&[&[custom::Op]]] = &[
     nn::OPS,
     optimisers::OPS,
     ordering::OPS,
+    quantised::OPS,
     random::OPS,
     reduce::OPS,
     scan::OPS,

@@ -1,5 +1,6 @@
 //! One binary for every CPU: a routine is written once, compiled per instruction set, and picked at run time.
 
+pub mod dot;
 mod float_mode;
 pub mod keys;
 mod portable;

@@ -7,6 +7,7 @@ elements the row excuses: all, none, or a mask.
 import numpy as np
 
 from layouts import blank
+from records import RECORDS
 from records.axes import WHOLE_ARRAY
 from records.conditions import takes_mode
 from records.dtypes import BOOL, FLOAT64, FLOATS, HALVES, INTEGERS, UINT16, UINT32, UINT64, UNSIGNED
@@ -28,6 +29,9 @@ EXTRA_OPS = frozenset(
     | {"resize"}
     | {"reduce_any", "reduce_all", "count_nonzero", "draw_uniform", "draw_normal", "draw_integers"}
     | {"gelu", "gelu_bp"}
+    | {"rsqrt", "swish", "replace_nan", "logit", "box_cox", "channel_shuffle", "insert_tensor", "pairwise_dot"}
+    | {"cross_entropy_loss", "non_max_suppression_padded", "audio_spectrogram", "mfcc"}
+    | {record.name for name, record in RECORDS.items() if name.startswith(("quantised", "embeddings.", "ragged."))}
 )
 
 _DROP_NAN = """MaxPairwise MinPairwise AMaxPairwise AMinPairwise Max Min AMax AMin NormMax RELU6 RectifiedTanh

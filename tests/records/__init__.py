@@ -42,4 +42,6 @@ REPRESENTATIVES = (
     "pooling.maxpool2d",
     "pooling.maxpool2d_bp",
     "updaters.adam_updater",
+    "quantised_layers.quantized_matmul",
+    "embeddings.embedding_bag",
 )

@@ -147,7 +147,7 @@ RECORDS = [
     row("FMin", (_, _, _), np.fmin, "fmin", signed_zeros=False),
     row("AMaxPairwise", (16, 34, 24), by_magnitude(np.greater)),
     row("AMinPairwise", (15, 35, 25), by_magnitude(np.less)),
-    row("ReplaceNans", (_, 37, 37), lambda x, y: np.where(x != x, y, x)),
+    row("ReplaceNans", (_, 37, 37), lambda x, y: np.where(x != x, y, x), "replace_nan"),
     row("CompareAndSet", (_, 12, 33), lambda x, y, c, _, eps, mode: np.where(holds(y, c, eps, mode), y, x),
         extras=each_mode(2, 9, 1)),
     row("CompareAndReplace", (_, 13, _), lambda x, y, c, _, eps, mode: np.where(holds(x, c, eps, mode), y, x),

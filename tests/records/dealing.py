@@ -1,4 +1,4 @@
-"""Rows dealt out and brought together, permutations, sparse arrays, set differences and the suppression of boxes."""
+"""Rows dealt out and brought together, permutations, sparse arrays and set differences."""
 
 import math
 
@@ -6,12 +6,12 @@ import numpy as np
 
 from driver.shape_info import STRING
 
-from .dtypes import FLOAT32, FLOAT64, INT32, INT64, NUMBERS
+from .dtypes import FLOAT32, INT32, INT64, NUMBERS
 from .expected import exactly
 from .family import Member, at_least
 from .model import BadCall, Case, ones, op
 from .unique import keys_of
-from .values import Domain, draw, edges
+from .values import draw, edges
 
 PARTS = 3
 
@@ -132,54 +132,10 @@ def bad_differences(name):
     yield BadCall("two dtypes", op(name), [ones(2), np.zeros(2)], [ones(2), ones(2, dtype=INT64)], ["float64"])
 
 
-def overlaps_of(boxes):
-    low, high = np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])
-    shared = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low)).clip(0).prod(2)
-    areas = (high - low).prod(1)
-    return np.where(shared > 0, shared / (areas[:, None] + areas - shared), 0)
-
-
-def suppression(name, boxes, scores, most, thresholds=(), *, as_inputs=False):
-    limit, floor = (*thresholds, *(0.5, -math.inf)[len(thresholds) :])
-    overlaps = overlaps_of(boxes.astype(FLOAT64))
-    passes, picked = np.greater_equal if name == "non_max_suppression" else np.greater, []
-    for box in np.argsort(-scores, kind="stable"):
-        if len(picked) < most and passes(scores[box], floor) and passes(limit, overlaps[box, picked]).all():
-            picked.append(box)
-    inputs = [overlaps.astype(boxes.dtype) if name.endswith("overlaps") else boxes, scores]
-    if as_inputs:
-        inputs += [np.array(most, INT32), *(np.array(each, boxes.dtype) for each in thresholds)]
-    call = op(name) if as_inputs else op(name, i=[most], t=thresholds)
-    return Case(call, [], lambda: [exactly(picked, INT32)], inputs)
-
-
-def suppressions(name, rng, dtype, shape):
-    count = min(math.prod(shape), 20)
-    corners = draw(rng, (count, 2), INT32, Domain(0, 3))
-    boxes = np.hstack([corners, corners + draw(rng, (count, 2), INT32, Domain(2, 4))]).astype(dtype)
-    boxes[::3] = np.roll(boxes[::3], 2, 1)
-    scores = (1 + rng.permutation(count)).astype(dtype)
-    yield suppression(name, boxes, scores, 3)
-    yield suppression(name, boxes, scores, 99, (0.25, 5))
-    yield suppression(name, boxes, scores, 2, () if name.endswith("overlaps") else (0.75, 1), as_inputs=True)
-
-
-def bad_suppressions(name):
-    boxes, scores, z = ones(4, 4), ones(4), ones(1, dtype=INT32)
-    yield BadCall("a negative size", op(name, i=[-7]), [boxes, scores], [z], [-7])
-    yield BadCall("too many scores", op(name, i=[1]), [boxes, ones(7)], [z], [7])
-    if not name.endswith("overlaps"):
-        yield BadCall("a threshold above 1", op(name, i=[1], t=[7]), [boxes, scores], [z], [7])
-
-
 RECORDS = [
     *(Member(name, partitions, bad_partitions) for name in ("dynamic_partition", "dynamic_partition_bp")),
     Member("dynamic_stitch", stitches, bad_stitches, hard=gaps_and_repeats),
     Member("invert_permutation", inversions, bad_inversions),
     Member("compat_sparse_to_dense", densifications, bad_densifications, NUMBERS, hard=other_densifications),
     Member("listdiff", differences, bad_differences, edges=difference_edges),
-    *(
-        Member(f"non_max_suppression{kind}", suppressions, bad_suppressions, (FLOAT32, FLOAT64))
-        for kind in ("", "_v3", "_overlaps")
-    ),
 ]

@@ -54,6 +54,11 @@ class GradientMember(Member):
         return self.slopes(self.name, rng)
 
 
+def at_size(calls, dtype, *shape):
+    """Hard cases that are the ordinary ones, large enough for threads."""
+    return lambda name, rng: calls(name, rng, dtype, shape)
+
+
 def roomy(values):
     """Floats with spare digits; integers as they are, so that they wrap."""
     return widen(values, computed_in(values.dtype)) if values.dtype in FLOATS else values

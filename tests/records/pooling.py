@@ -235,6 +235,15 @@ class MaxWithPositions(Pooling):
         yield BadCall("positions that do not fit", call, [ones(1, 1, 20, 20)], [z, z.astype(INT8)], [399])
 
 
+def adaptive_means(images, sizes):
+    result = np.zeros((*images.shape[:2], *sizes))
+    for place in np.ndindex(*sizes):
+        axes = zip(place, images.shape[2:], sizes, strict=True)
+        part = (slice(at * length // size, -(-(at + 1) * length // size)) for at, length, size in axes)
+        result[(..., *place)] = images[(..., *part)].mean((2, 3))
+    return result
+
+
 class AdaptiveMean(Record):
     name = "adaptive_avgpool2d"
     custom, dtypes = (name,), (*FLOATS, INT8)
@@ -242,17 +251,9 @@ class AdaptiveMean(Record):
     def case(self, x, sizes, channels_last):
         whole = Window(x.shape[2:], (1, 1), (0, 0), (1, 1), channels_last=channels_last)
 
-        def means(images):
-            result = np.zeros((*images.shape[:2], *sizes))
-            for place in np.ndindex(*sizes):
-                axes = zip(place, images.shape[2:], sizes, strict=True)
-                part = (slice(at * length // size, -(-(at + 1) * length // size)) for at, length, size in axes)
-                result[(..., *place)] = images[(..., *part)].mean((2, 3))
-            return result
-
         def reference(stored):
             wide = whole.loaded(stored).astype(FLOAT64)
-            return [approximately(whole, x, means(wide), means(abs(wide)))]
+            return [approximately(whole, x, adaptive_means(wide, sizes), adaptive_means(abs(wide), sizes))]
 
         return Case(op(self.name, i=[*sizes, int(channels_last)]), [whole.stored(x)], reference)
 

@@ -105,7 +105,7 @@ def set_range(x, low, high):
 # fmt: off
 RECORDS = [
     row("float", "Sqrt", 1, sqrt, real=True, ulps=1, domain=POSITIVE, custom=["sqrt"]),
-    row("float", "RSqrt", 3, lambda x: 1 / sqrt(x), real=True, ulps=2, domain=POSITIVE),
+    row("float", "RSqrt", 3, lambda x: 1 / sqrt(x), real=True, ulps=2, domain=POSITIVE, custom=["rsqrt"]),
     row("float", "Cbrt", None, np.cbrt, real=True, ulps=1, custom=["cbrt"]),
     row("float", "Exp2", None, np.exp2, real=True, ulps=2, custom=["exp2"]),
     row("float", "Log2", None, np.log2, real=True, ulps=2, domain=POSITIVE, custom=["log2"]),
@@ -170,7 +170,7 @@ RECORDS = [
     strict("Cosh", (16, 40), cosh, custom=["cosh"]),
     strict("Tan", 41, np.tan, custom=["tan"]),
     strict("SELU", 42, lambda x: SELU_SCALE * where(x > 0, x, SELU_ALPHA * np.expm1(x))),
-    strict("Swish", 43, lambda x: x * expit(x)),
+    strict("Swish", 43, lambda x: x * expit(x), custom=["swish"]),
     strict("Log1p", 44, np.log1p, domain=Domain(-1, 6), custom=["Log1p"]),
     strict("Erf", 45, on_doubles(math.erf), 2, custom=["erf"]),
     strict("ACosh", 46, np.arccosh, domain=ABOVE_ONE, custom=["acosh"]),

@@ -12,6 +12,7 @@ mod dense;
 mod filter;
 mod patches;
 mod positions;
+pub mod quantised;
 mod staging;
 mod sweep;
 mod weights;

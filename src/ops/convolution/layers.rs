@@ -40,10 +40,10 @@ pub struct Layer {
     pub bias: Option<usize>,
     pub dtype: DType,
     /// Which axes of the weights are the kernel's, the input channels and the output channels.
-    order: Dims,
+    pub order: Dims,
     /// The same, as the engine takes them.
     dims: Dims,
-    groups: usize,
+    pub groups: usize,
     is_transposed: bool,
     constant: Option<Filter>,
 }
@@ -132,7 +132,7 @@ impl Layer {
         if self.is_transposed { [outputs, inputs] } else { [inputs, outputs] }
     }
 
-    fn out_channels(&self) -> usize {
+    pub fn out_channels(&self) -> usize {
         self.channels()[1]
     }
 

@@ -8,8 +8,11 @@ mod gradient;
 mod layers;
 mod neighbourhoods;
 mod pooling;
-pub mod sliding;
+mod sliding;
 mod upsampling;
+
+pub use convolve::{CONV_1D, CONV_2D, CONV_3D};
+pub use layers::{Convolution, Layers};
 
 pub const OPS: &[&[super::custom::Op]] = &[
     adaptive::OPS,

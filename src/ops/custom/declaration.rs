@@ -1,8 +1,9 @@
 //! What an op says about itself. The registry, the checks and the schema all derive from this.
 
-use super::Argument;
-use super::steps::Steps;
+use super::steps::{Run, Steps};
+use super::{Argument, Outputs, Request};
 use crate::array::DTypes;
+use crate::error::Result;
 
 /// Plain data and a pair of steps, so one can as well be built at run time.
 #[derive(Clone, Copy)]
@@ -59,6 +60,11 @@ impl Op {
         Self { listing, ..self }
     }
 
+    /// For an op that wraps this one, and makes the checks that the declaration stands for.
+    pub fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Box<Run<'static>>> {
+        self.steps.plan_boxed(request, outputs)
+    }
+
     /// Whether the declaration has a place for this many inputs.
     pub fn has_room_for(&self, inputs: usize) -> bool {
         inputs == 0 || place(self.inputs, inputs - 1).is_some()
@@ -72,6 +78,20 @@ impl Op {
     #[inline]
     pub fn takes_arguments(&self) -> bool {
         !self.arguments.is_empty() || self.listing.least_ints() > 0
+    }
+}
+
+/// The op of this name in a family, at compile time.
+pub const fn declared(family: &[&'static [Op]], name: &str) -> &'static Op {
+    let (mut file, mut index) = (0, 0);
+    loop {
+        if index == family[file].len() {
+            (file, index) = (file + 1, 0);
+        } else if family[file][index].name.as_bytes().eq_ignore_ascii_case(name.as_bytes()) {
+            return &family[file][index];
+        } else {
+            index += 1;
+        }
     }
 }
 

@@ -102,6 +102,7 @@ pub fn rational_slope<F: Float, I: Isa>(x: Lane<F, I>) -> Lane<F, I> {
 
 pub const OPS: &[Op] = &[
     Unary::Real(SIGMOID).op("sigmoid", "1 / (1 + exp(-x))."),
+    Unary::Real(SWISH).op("swish", "x * sigmoid(x)."),
     Unary::Real(TANH).op("tanh", "The hyperbolic tangent."),
 ];
 

@@ -4,7 +4,7 @@ use super::prelude::*;
 use std::f64::consts::{LN_2, LOG2_E, TAU};
 
 formulas! {
-    SQRT: reals, Polynomial = |x| x.sqrt();
+    pub SQRT: reals, Polynomial = |x| x.sqrt();
     INVERSE_SQRT: reals, Polynomial = |x| 1.0 / x.sqrt();
     /// One of Newton's steps restores the digits that the logarithm loses.
     CBRT: doubles, Polynomial = |x| {
@@ -46,6 +46,7 @@ pub const OPS: &[Op] = &[
     Binary::Real(LOG_ADD_EXP).op("logaddexp", "log(exp(x) + exp(y)), without overflow."),
     Binary::Real(LOG_ADD_EXP2).op("logaddexp2", "log2(exp2(x) + exp2(y)), without overflow."),
     Unary::Real(SQRT).op("sqrt", "The square root."),
+    Unary::Real(INVERSE_SQRT).op("rsqrt", "1 / sqrt(x)."),
     Unary::Real(CBRT).op("cbrt", "The cube root."),
     Binary::Real(HYPOT).op("hypot", "sqrt(x * x + y * y), without overflow or underflow on the way."),
     Binary::Same(POWER).op("Pow", "x to the power y."),

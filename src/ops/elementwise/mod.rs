@@ -10,6 +10,7 @@ pub mod comparison;
 pub mod conversion;
 pub mod division;
 pub mod exponential;
+mod features;
 pub mod gradient;
 mod merge;
 pub mod operands;
@@ -34,6 +35,7 @@ pub const OPS: &[&[Op]] = &[
     conversion::OPS,
     division::OPS,
     exponential::OPS,
+    features::OPS,
     gradient::OPS,
     merge::OPS,
     representation::OPS,

@@ -35,6 +35,7 @@ const MIN: Argument = Argument::float("min", &[Source::Float(0), Source::Input(1
 const MAX: Argument = Argument::float("max", &[Source::Float(1), Source::Input(2)]);
 
 pub const OPS: &[Op] = &[
+    Binary::Same(REPLACE_NAN).op("replace_nan", "y where x is NaN, and x elsewhere."),
     Op::new("select", "x where the condition holds, and y elsewhere. The condition has their shape, or an element for each position along their first axis, or one element.", &Select)
     .inputs(&[Operand::new("condition", DTypes::BOOL), Operand::new("x", DTypes::VALUES), Operand::new("y", DTypes::VALUES)])
     .outputs(&[Operand::new("z", DTypes::VALUES)])

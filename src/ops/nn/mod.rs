@@ -26,6 +26,7 @@ pub const OPS: &[&[super::custom::Op]] = &[
     gelu::OPS,
     identity::OPS,
     loss::l2::OPS,
+    loss::likelihood::OPS,
     loss::cross_entropy::OPS,
     loss::cross_entropy::WEIGHTED_OPS,
     loss::pointwise::OPS,

@@ -1,5 +1,6 @@
 //! Sorting, and questions about order.
 
+mod detection;
 pub mod in_place;
 mod is_max;
 mod monotony;
@@ -9,4 +10,4 @@ mod sort;
 mod suppression;
 
 pub const OPS: &[&[super::custom::Op]] =
-    &[is_max::OPS, monotony::OPS, search::OPS, select::OPS, sort::OPS, suppression::OPS];
+    &[detection::OPS, is_max::OPS, monotony::OPS, search::OPS, select::OPS, sort::OPS, suppression::OPS];

@@ -8,8 +8,9 @@ use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs,
 use crate::ops::indexing::deliver;
 
 const MAX_OUTPUT_SIZE: Argument = Argument::int("max_output_size", &[Source::Input(2), Source::Int(0)]);
-const OVERLAP_THRESHOLD: Argument = Argument::float("overlap_threshold", &[Source::Input(3), Source::Float(0)]).or(0.5);
-const SCORE_THRESHOLD: Argument =
+pub(super) const OVERLAP_THRESHOLD: Argument =
+    Argument::float("overlap_threshold", &[Source::Input(3), Source::Float(0)]).or(0.5);
+pub(super) const SCORE_THRESHOLD: Argument =
     Argument::float("score_threshold", &[Source::Input(4), Source::Float(1)]).or(f64::MIN);
 
 const fn inputs(first: &'static str) -> [Operand; 5] {
@@ -71,42 +72,51 @@ impl Suppression {
             *self == Self::Tabled || (0.0..=1.0).contains(&limit),
             "overlap_threshold is {limit}; it must be from 0 to 1"
         );
-        // A threshold is meant to equal the scores or overlaps that were rounded from the same number.
-        let rounded =
-            |threshold: f64, dtype: DType| if dtype == DType::F64 { threshold } else { f64::from(threshold as f32) };
-        let floor = rounded(request.float(&SCORE_THRESHOLD)?, scores.dtype);
-        let limit = if *self == Self::Tabled { rounded(limit, table.dtype) } else { limit };
+        let floor = like_scores(request.float(&SCORE_THRESHOLD)?, scores.dtype);
+        let limit = if *self == Self::Tabled { like_scores(limit, table.dtype) } else { limit };
 
-        let (mut order, mut picked) = (engine::filled(0i64, len)?, try_vec::<i64>(most.min(len))?);
-        argsort(scores, 0, Direction::Descending, &ViewMut::of_mut_slice(&mut order))?;
-        let (table, scores) = (to_vec::<f64>(table)?, to_vec::<f64>(scores)?);
-        let row = |index: i64| &table[index as usize * width..][..width];
+        let table = to_vec::<f64>(table)?;
+        let row = |index: usize| &table[index * width..][..width];
         let keeps = |high: f64, low: f64| high > low || high == low && *self == Self::Lenient;
-        for &next in order.iter().take_while(|&&next| keeps(scores[next as usize], floor)) {
-            let overlap = |earlier: i64| {
-                if *self == Self::Tabled {
-                    row(next)[earlier as usize]
-                } else {
-                    intersection_over_union(row(next), row(earlier))
-                }
+        let apart = |next: usize, earlier: usize| {
+            let overlap = if *self == Self::Tabled {
+                row(next)[earlier]
+            } else {
+                intersection_over_union(row(next), row(earlier))
             };
-            if picked.len() == most {
-                break;
-            }
-            if picked
-                .iter()
-                .rev()
-                .map(|&earlier| overlap(earlier))
-                .all(|overlap| keeps(limit, overlap) || overlap.is_nan())
-            {
-                picked.push(next);
-            }
-        }
-        Ok(picked)
+            keeps(limit, overlap) || overlap.is_nan()
+        };
+        survivors(scores, most, |score| keeps(score, floor), apart)
     }
 }
 
-fn intersection_over_union(a: &[f64], b: &[f64]) -> f64 {
+/// A threshold is meant to equal the scores or overlaps that were rounded from the same number.
+pub(super) fn like_scores(threshold: f64, dtype: DType) -> f64 {
+    if dtype == DType::F64 { threshold } else { f64::from(threshold as f32) }
+}
+
+/// By falling score, up to `most` of the boxes that score enough and are `apart` from all earlier picks.
+pub(super) fn survivors(
+    scores: &View,
+    most: usize,
+    is_enough: impl Fn(f64) -> bool,
+    apart: impl Fn(usize, usize) -> bool,
+) -> Result<Vec<i64>> {
+    let (mut order, mut picked) = (engine::filled(0i64, scores.len())?, try_vec::<i64>(most.min(scores.len()))?);
+    argsort(scores, 0, Direction::Descending, &ViewMut::of_mut_slice(&mut order))?;
+    let scores = to_vec::<f64>(scores)?;
+    for next in order.into_iter().filter(|&next| is_enough(scores[next as usize])) {
+        if picked.len() == most {
+            break;
+        }
+        if picked.iter().rev().all(|&earlier| apart(next as usize, earlier as usize)) {
+            picked.push(next);
+        }
+    }
+    Ok(picked)
+}
+
+pub(super) fn intersection_over_union(a: &[f64], b: &[f64]) -> f64 {
     let [a, b] = [a, b]
         .map(|corners| [0, 1].map(|axis| (corners[axis].min(corners[axis + 2]), corners[axis].max(corners[axis + 2]))));
     let area = |sides: [(f64, f64); 2]| sides.iter().map(|(low, high)| (high - low).max(0.0)).product::<f64>();

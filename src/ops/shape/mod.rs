@@ -10,6 +10,7 @@ mod repeat;
 mod reshape;
 mod reverse;
 mod roll;
+mod shuffle;
 mod split;
 mod squeeze;
 mod stack;
@@ -26,6 +27,7 @@ pub const OPS: &[&[super::custom::Op]] = &[
     reshape::OPS,
     reverse::OPS,
     roll::OPS,
+    shuffle::OPS,
     split::OPS,
     squeeze::OPS,
     stack::OPS,

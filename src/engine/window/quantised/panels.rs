@@ -1,0 +1,149 @@
+//! Weights of one byte, packed for the integer kernel.
+//!
+//! Where the kernel multiplies shorts, both operands lose their offsets as they are widened. Where it multiplies bytes
+//! they only move into its ranges, and the offsets are taken out of the sums:
+//!
+//! `Σ(x - a)(w - b) = Σxw - b·Σx - a·Σ(w - b)`
+
+use super::{Rescaling, Weights};
+use crate::array::{Block, DType, Dims, Primitive, View, ViewMut, try_vec};
+use crate::engine::{filled, map};
+use crate::error::Result;
+use crate::kernels::Params;
+use crate::kernels::quantised::coding::shift;
+use crate::kernels::quantised::product::{Columns, Products, WORD};
+use crate::simd::dot::{DOT_LANES, Factors};
+use std::ops::Range;
+
+pub struct Panels {
+    pub products: Products,
+    pub list: Vec<Panel>,
+    pub columns: Vec<Columns>,
+    pub groups: usize,
+    /// A group's input channels, rounded up to whole words.
+    pub padded_inputs: usize,
+    /// In words.
+    pub depth: usize,
+    /// What the images' codes lose as they are staged, and what then stands for zero.
+    pub x_origin: i32,
+    pub x_zero: i32,
+    pub needs_totals: bool,
+    words: Block,
+}
+
+pub struct Panel {
+    pub group: usize,
+    pub outputs: Range<usize>,
+    /// Its part of [`Panels::columns`].
+    pub columns: Range<usize>,
+}
+
+impl Panels {
+    pub fn new(weights: &Weights, rescaling: &Rescaling) -> Result<Self> {
+        let products = Products::new();
+        match products.factors {
+            Factors::Bytes => {
+                let origin = if weights.codes.dtype == DType::U8 { 128 } else { 0 };
+                let x_origin = if weights.x_dtype == DType::I8 { -128 } else { 0 };
+                Self::pack::<i8, 4>(products, weights, rescaling, &[origin], x_origin)
+            }
+            Factors::Shorts => Self::pack::<i16, 2>(products, weights, rescaling, weights.offsets, weights.x_offset),
+        }
+    }
+
+    /// `origins` are what the weights lose: one for all, or one for each output.
+    fn pack<P: Primitive, const PER_WORD: usize>(
+        products: Products,
+        weights: &Weights,
+        rescaling: &Rescaling,
+        origins: &[i32],
+        x_origin: i32,
+    ) -> Result<Self> {
+        let &[ref window @ .., inputs, outputs] = weights.codes.dims() else { panic!("weights have channels") };
+        let (groups, padded_inputs) = (weights.groups, inputs.next_multiple_of(PER_WORD));
+        let (group_outputs, rows) = (outputs / groups, window.iter().product::<usize>() * padded_inputs);
+
+        // A panel's last register may read past its outputs, into the next row.
+        let mut matrix = filled(P::ZERO, rows * outputs + DOT_LANES)?;
+        let dims: Dims = window.iter().copied().chain([padded_inputs, outputs]).collect();
+        let padded = ViewMut::of_mut_slice(&mut matrix[..rows * outputs]).reshape(&dims).expect("it is dense");
+        let unpadded = padded.narrow(window.len(), 0..inputs);
+        map(&shift::<P>(), &Params::NONE, &[weights.codes, &View::of_slice(origins)], &[&unpadded])?;
+
+        let registers = groups * group_outputs.div_ceil(DOT_LANES);
+        let mut panels = Self {
+            products,
+            list: try_vec(registers)?,
+            columns: filled(Columns::default(), registers)?,
+            groups,
+            padded_inputs,
+            depth: rows / PER_WORD,
+            x_origin,
+            x_zero: weights.x_offset - x_origin,
+            needs_totals: false,
+            words: Block::recycled(registers * DOT_LANES * rows / PER_WORD * WORD)?,
+        };
+        panels.cut(group_outputs);
+        for panel in &panels.list {
+            let (across, start) = (panel.columns.len(), panels.start_of(panel).cast::<[[P; PER_WORD]; DOT_LANES]>());
+            for (register, columns) in panels.columns[panel.columns.clone()].iter_mut().enumerate() {
+                let (first, mut sums) = (panel.outputs.start + register * DOT_LANES, [0; DOT_LANES]);
+                for word in 0..rows / PER_WORD {
+                    let words = interleave(&matrix[word * PER_WORD * outputs + first..], outputs, &mut sums);
+                    // SAFETY: the block has a row of the panel's registers for each word of the depth.
+                    unsafe { start.add(word * across + register).write(words) };
+                }
+                for (lane, output) in (first..panel.outputs.end).take(DOT_LANES).enumerate() {
+                    let offset = weights.offsets[output] - origins[output % origins.len()];
+                    let centred_sum = sums[lane] - offset * rows as i32;
+                    columns.constants[lane] = centred_sum.wrapping_mul(-panels.x_zero);
+                    columns.offsets[lane] = offset;
+                    columns.factors[lane] = finite(rescaling.factors[output]);
+                    columns.addends[lane] = finite(rescaling.addends[output]);
+                    panels.needs_totals |= offset != 0;
+                }
+            }
+        }
+        Ok(panels)
+    }
+
+    /// Lists the panels: in each group, wide ones while they can be filled, and then narrow ones.
+    fn cut(&mut self, group_outputs: usize) {
+        let mut register = 0;
+        for group in 0..self.groups {
+            let (mut first, end) = (group * group_outputs, (group + 1) * group_outputs);
+            while first < end {
+                let wide = self.products.panel_cols;
+                let cols = if end - first + DOT_LANES > wide { wide } else { DOT_LANES };
+                let columns = register..register + cols / DOT_LANES;
+                register = columns.end;
+                self.list.push(Panel { group, outputs: first..end.min(first + cols), columns });
+                first += cols;
+            }
+        }
+    }
+
+    pub fn start_of(&self, panel: &Panel) -> *mut u8 {
+        self.words.start().wrapping_add(panel.columns.start * DOT_LANES * self.depth * WORD)
+    }
+}
+
+/// Makes a word of each column of the first few rows, and adds it to that column's sum.
+#[inline(always)]
+fn interleave<P: Primitive, const PER_WORD: usize>(
+    matrix: &[P],
+    row_len: usize,
+    sums: &mut [i32; DOT_LANES],
+) -> [[P; PER_WORD]; DOT_LANES] {
+    let rows: [&[P; DOT_LANES]; PER_WORD] =
+        std::array::from_fn(|row| matrix[row * row_len..].first_chunk().expect("the matrix is padded"));
+    for row in rows {
+        sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight.convert::<i32>());
+    }
+    std::array::from_fn(|lane| rows.map(|row| row[lane]))
+}
+
+/// An infinite factor would turn a sum of zero into NaN.
+fn finite(number: f64) -> f32 {
+    (number as f32).clamp(f32::MIN, f32::MAX)
+}
