@@ -41,7 +41,7 @@ def wrong_slopes(library, rng, gradient):
 
     found = []
     claimed = evaluate(library, gradient.backward, [*gradient.arrange(data, weights), *gradient.parameters])
-    for number, (array, actual) in enumerate(zip(data, claimed, strict=True)):
+    for number, (array, actual) in enumerate(zip(data, gradient.pick(claimed), strict=True)):
         measured = np.reshape([slope(array, index) for index in np.ndindex(array.shape)], array.shape)
         if actual.shape != array.shape or not np.allclose(actual, measured, TOLERANCE, TOLERANCE):
             found.append(f"{gradient.backward} ({describe(data)}): input {number} has {actual}, not {measured}")

@@ -38,6 +38,8 @@ def test_a_million_elements(library, representative, rng):
         "matmul.matmul",
         "convolution_gradients.conv2d_bp",
         "convolution_gradients.depthwise_conv2d_bp",
+        "normalisations.layer_norm_bp",
+        "normalisations.batchnorm_bp",
         "softmax.softmax",
         "reductions.Sum",
         "reductions.IndexMin",

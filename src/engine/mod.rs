@@ -27,6 +27,7 @@ mod scatter;
 mod search;
 mod slices;
 pub mod sort;
+pub mod standardise;
 mod table;
 pub mod window;
 mod workspace;

@@ -14,7 +14,7 @@ from records.dtypes import BOOL, FLOAT64, FLOATS, HALVES, INTEGERS, UINT16, UINT
 from records.reducing import Folding
 
 from . import image_differences, indexing_differences, maths_differences, sequence_differences, shape_differences
-from .window_differences import WINDOW_DIFFERENCES
+from .window_differences import WINDOW_DIFFERENCES, WINDOW_INFERENCE
 
 # Custom ops that libnd4j lacks.
 EXTRA_OPS = frozenset(
@@ -225,6 +225,7 @@ INFERENCE_DIFFERENCES = [
     ("`split_v` sizes", has_open_size),
     *maths_differences.INFERENCE,
     *sequence_differences.INFERENCE,
+    *WINDOW_INFERENCE,
     *shape_differences.INFERENCE,
     *indexing_differences.INFERENCE,
 ]

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from records.convolution import Convolution
+from records import RECORDS
+from records.convolution import Convolution, Pointwise
 from records.dtypes import FLOATS
+from records.neighbourhoods import TensorFlowWindow
 from records.pooling import Pooling, fold
-from records.windows import CAUSAL, Window
+from records.windows import CAUSAL, SAME, Window
 
 
 def window_of(record, case):
@@ -14,6 +16,10 @@ def window_of(record, case):
     channels_last = bool(integers[4 * axes + 1 + isinstance(record, Pooling)])
     pad_ends = tuple(integers[-axes:]) if len(integers) > 4 * axes + 4 else ()
     return Window(*geometry, integers[4 * axes], channels_last, pad_ends)
+
+
+def has_window(record):
+    return isinstance(record, Convolution | Pooling) and not isinstance(record, Pointwise)
 
 
 def own_arguments(c):
@@ -31,19 +37,51 @@ def windows_without_elements(c):
 
 
 def ignores_pointwise_weights(c):
-    if c.entry != "sconv2d":
+    if not c.entry.startswith("sconv2d"):
         return False
     return window_of(c.record, c.case).loaded(c.case.data[0]).shape[1] == 1 and any(
-        each.ndim == 4 for each in c.case.data[2:]
+        each.ndim == 4 for each in c.case.data[2 + c.entry.endswith("_bp") :]
     )
 
 
 def is_uneven(c):
-    return isinstance(c.record, Convolution | Pooling) and bool(window_of(c.record, c.case).pad_ends)
+    return has_window(c.record) and bool(window_of(c.record, c.case).pad_ends)
 
 
 def is_causal(c):
-    return c.is_op("conv3dnew depthwise_conv2d sconv2d") and window_of(c.record, c.case).mode == CAUSAL
+    lacks_it = c.entry.startswith(("conv3dnew", "depthwise_conv2d", "sconv2d", "deconv2d_tf"))
+    return lacks_it and window_of(c.record, c.case).mode == CAUSAL
+
+
+def is_uneven_call(case):
+    record = next((record for record in RECORDS.values() if case.call.name in record.custom), None)
+    return has_window(record) and bool(window_of(record, case).pad_ends)
+
+
+def leaves_inputs_over(c):
+    """Whether x is longer than a deconv2d of dz would be."""
+    if c.entry != "deconv2d_tf":
+        return False
+    window = window_of(c.record, c.case)
+    return window.reaches(window.loaded(c.case.inputs[2]).shape[2:]) != window.loaded(c.ours).shape[2:]
+
+
+def misplaces_patches(c):
+    if c.entry != "extract_image_patches" or not c.axes[6]:
+        return False
+    window = TensorFlowWindow(c.axes[:2], c.axes[2:4], (0, 0), c.axes[4:6], SAME)
+    theirs = [int(size * dilation >= 3) for size, dilation in zip(window.sizes, window.dilations, strict=True)]
+    return theirs != [before for _, before in window.placings(c.case.data[0].shape[1:3])]
+
+
+def differs_in_norm_gradient(c):
+    """In the same mode, or with a norm that is 0 or not finite."""
+    is_same = window_of(c.record, c.case).mode == SAME
+    return is_same or has_non_finite_input(c) or (not c.failure and np.isnan(c.theirs))
+
+
+def has_non_finite_input(c):
+    return c.any_input(lambda values: ~np.isfinite(values))
 
 
 def is_max_pooling(c):
@@ -52,6 +90,9 @@ def is_max_pooling(c):
 
 def damages_the_heap(record, case):
     """libnd4j writes the gradient of a window without a maximum outside the array, so it is not given such a case."""
+    if record.name == "max_pool_with_argmax":
+        # It writes as many positions as x has elements.
+        return case.expected[0].low.size < case.data[0].size
     if not (record.name.startswith("maxpool") and record.name.endswith("_bp")):
         return False
     return empty_windows(record, case).any() or not (case.data[0].astype(float) > -1e38).all()
@@ -59,12 +100,24 @@ def damages_the_heap(record, case):
 
 WINDOW_DIFFERENCES = [
     ("Uneven padding", is_uneven),
-    ("`conv1d` with", lambda c: c.entry == "conv1d" and own_arguments(c)[1] != 0),
+    ("`conv1d` with", lambda c: c.is_op("conv1d conv1d_bp") and own_arguments(c)[1] != 0),
     ("Grouped convolution", lambda c: len(own_arguments(c)) > 2),
     ("Causal padding", is_causal),
     ("`sconv2d`", ignores_pointwise_weights),
+    ("`deconv2d_tf`", leaves_inputs_over),
+    ("Weights' gradients of `deconv2d_bp`", lambda c: c.is_op("deconv2d_bp deconv3d_bp") and has_non_finite_input(c)),
+    ("`extract_image_patches`", misplaces_patches),
+    ("`dilation2d`", lambda c: c.entry == "dilation2d" and has_non_finite_input(c)),
+    ("`upsampling2d`", lambda c: c.is_op("upsampling2d upsampling3d") and c.dtype not in FLOATS),
+    ("`max_pool_with_argmax`", lambda c: c.entry == "max_pool_with_argmax"),
+    ("`pnormpool2d_bp`", lambda c: c.entry == "pnormpool2d_bp" and differs_in_norm_gradient(c)),
     ("A pooling window", windows_without_elements),
     ("Max pooling", lambda c: is_max_pooling(c) and c.any_input(lambda v: ~(v > -1e38)) and c.dtype in FLOATS),
     ("Pooling and `col2im` of integers",
      lambda c: c.dtype not in FLOATS and (isinstance(c.record, Pooling) or c.entry in ("col2im", "im2col"))),
 ]  # fmt: skip
+
+WINDOW_INFERENCE = [
+    ("Uneven padding", is_uneven_call),
+    ("`max_pool_with_argmax`", lambda case: case.call.name == "max_pool_with_argmax"),
+]

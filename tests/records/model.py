@@ -108,6 +108,8 @@ class Gradient:
     parameters: Sequence[np.ndarray] = ()
     # For a `backward` that takes its operands otherwise: maps the data and the outputs' gradients to them.
     arrange: Callable = lambda data, dz: [*data, *dz]
+    # For one that gives more: picks the gradients of the data from its results.
+    pick: Callable = list
 
 
 class Record:

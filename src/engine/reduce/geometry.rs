@@ -27,7 +27,8 @@ const STATE_BYTES: usize = 16 << 10;
 pub struct Geometry<'a> {
     pub reduction: &'a Reduction,
     pub inputs: SmallVec<[(*mut u8, Port); INPUTS]>,
-    pub output: (*mut u8, Port),
+    outputs: &'a [&'a ViewMut<'a>],
+    pub output_port: Port,
     /// Whether a leaf has a row for each output, rather than a column.
     pub along: bool,
     /// A leaf spans one kept and one reduced axis; the nests hold the others.
@@ -56,8 +57,8 @@ pub struct Leaf {
 
 impl<'a> Geometry<'a> {
     #[inline]
-    pub fn new(reduction: &'a Reduction, views: &[&View], axes: Axes, output: &ViewMut) -> Self {
-        let last = views.len() - 1;
+    pub fn new(reduction: &'a Reduction, views: &[&View], axes: Axes, outputs: &'a [&ViewMut]) -> Self {
+        let (last, output) = (views.len() - 1, outputs[0]);
         let (fold, operands) = (&reduction.fold, [views[0], views[last.min(1)], views[last], output.as_input()]);
         let spacing = |axis: &Axis<OPERANDS>| axis.spacing(0).min(axis.spacing(1)).min(axis.spacing(2));
         let mut position_stride = isize::from(fold.positional);
@@ -108,7 +109,8 @@ impl<'a> Geometry<'a> {
         Self {
             reduction,
             inputs,
-            output: (output.data(), Port::output(result, output.dtype)),
+            outputs,
+            output_port: Port::output(result, output.dtype),
             along,
             kept,
             reduced,
@@ -181,7 +183,7 @@ impl<'a> Geometry<'a> {
     }
 
     #[inline]
-    pub fn destination(&self, group: &Group) -> Strided {
-        place(self.output.0.wrapping_offset(group.offsets[OUTPUT]), OUTPUT, &Axis::UNIT, &self.kept)
+    pub fn destination(&self, group: &Group, result: usize) -> Strided {
+        place(self.outputs[result].data().wrapping_offset(group.offsets[OUTPUT]), OUTPUT, &Axis::UNIT, &self.kept)
     }
 }

@@ -22,7 +22,7 @@ pub struct Reduction {
     /// Maps up to three inputs to what is folded. Several results are folded separately.
     pub terms: Option<(Kernel, Params)>,
     pub fold: Fold,
-    /// Maps the planes of the final states to the result. Without it, the result is the first plane.
+    /// Maps the planes of the final states to the results. Without it, each term's result is its first plane.
     pub finish: Option<(Kernel, Params)>,
 }
 
@@ -31,14 +31,22 @@ impl Reduction {
         self.terms.as_ref().map_or(1, |(kernel, _)| kernel.outputs.into())
     }
 
+    fn results(&self) -> usize {
+        self.finish.as_ref().map_or(self.terms_count(), |(kernel, _)| kernel.outputs.into())
+    }
+
     fn planes(&self) -> usize {
         self.terms_count() * self.fold.planes()
     }
 }
 
-/// Reduces non-empty `inputs` of one shape. `output` has that shape with `axes` at length 1.
-pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, output: &ViewMut) -> Result {
-    let (dims, Reduction { terms, fold, finish }) = (inputs[0].dims(), reduction);
+/// Reduces non-empty `inputs` of one shape. The outputs have that shape with `axes` at length 1, and one dtype and layout.
+pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, outputs: &[&ViewMut]) -> Result {
+    let (dims, output, Reduction { terms, fold, finish }) = (inputs[0].dims(), outputs[0], reduction);
+    assert!(
+        outputs.len() == reduction.results()
+            && outputs[1..].iter().all(|other| other.dtype == output.dtype && other.matches(output))
+    );
     assert!(
         !inputs[0].is_empty()
             && inputs.len() <= geometry::INPUTS
@@ -47,17 +55,19 @@ pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, output: &View
     );
     assert!(terms.as_ref().map_or(inputs.len() == 1, |(terms, _)| inputs.len() == usize::from(terms.inputs)
         && terms.output.size() == fold.input.size()));
-    assert!(finish.as_ref().is_none_or(
-        |(finish, _)| (finish.input, finish.inputs.into(), finish.outputs) == (fold.state(), reduction.planes(), 1)
-    ));
+    assert!(
+        finish
+            .as_ref()
+            .is_none_or(|(finish, _)| (finish.input, finish.inputs.into()) == (fold.state(), reduction.planes()))
+    );
 
-    let at_risk = |input: &View| overlap::may_overlap(input, output.as_input());
+    let at_risk = |input: &View| outputs.iter().any(|output| overlap::may_overlap(input, output.as_input()));
     if inputs.iter().any(|input| at_risk(input)) {
-        return isolating(inputs, at_risk, |inputs| reduce(reduction, inputs, axes, output));
+        return isolating(inputs, at_risk, |inputs| reduce(reduction, inputs, axes, outputs));
     }
 
     // SAFETY: groups have outputs of their own, and no output overlaps an input.
-    let geometry = unsafe { Shared::new(Geometry::new(reduction, inputs, axes, output)) };
+    let geometry = unsafe { Shared::new(Geometry::new(reduction, inputs, axes, outputs)) };
     let (groups, leaves, threads) = (geometry.groups(), geometry.leaves(), pool::threads_for(geometry.nanos));
     if threads == 1 || leaves == 1 || groups >= 4 * threads {
         return pool::for_each(groups, geometry.nanos, |groups| {

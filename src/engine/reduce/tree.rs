@@ -20,7 +20,7 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     #[inline]
     pub fn new(geometry: &'a Geometry<'a>) -> Result<Self> {
-        let count = FIRST_TERM_BLOCK + geometry.reduction.terms_count();
+        let count = FIRST_TERM_BLOCK + geometry.reduction.terms_count().max(geometry.reduction.results());
         let depth = geometry.leaves().next_power_of_two().ilog2() as usize + 1;
         let blocks = Blocks::new(count, geometry.block_bytes, depth * geometry.state_bytes())?;
         Ok(Self {
@@ -116,16 +116,21 @@ impl<'a> Tree<'a> {
     #[inline]
     pub fn finish(&mut self, group: usize) {
         let (geometry, group, planes) = (self.geometry, self.geometry.group(group), self.planes(0));
-        let (tile, destination, port) = (Tile::row(group.outputs), geometry.destination(&group), &geometry.output.1);
-        let mut results = planes;
-        // SAFETY: the planes, every block and the destination each hold a number for every output.
+        let (reduction, tile) = (geometry.reduction, Tile::row(group.outputs));
+        let results: [_; MAX_OUTPUTS] = std::array::from_fn(|result| match reduction.finish {
+            Some(_) => Rows::new(self.blocks.get(FIRST_TERM_BLOCK + result), 0),
+            None => Rows::new(planes.row(result * reduction.fold.planes()), 0),
+        });
+        let results = &results[..reduction.results()];
+        // SAFETY: the planes, every block and the destinations each hold a number for every output.
         unsafe {
-            if let Some((kernel, params)) = &geometry.reduction.finish {
+            if let Some((kernel, params)) = &reduction.finish {
                 let inputs: [_; MAX_INPUTS] = std::array::from_fn(|plane| Rows::new(planes.row(plane), 0));
-                results = Rows::new(self.blocks.get(FIRST_TERM_BLOCK), 0);
-                kernel.run(&inputs[..geometry.reduction.planes()], &[results], tile, params);
+                kernel.run(&inputs[..reduction.planes()], results, tile, params);
             }
-            port.store(results, destination, tile, &self.stages[0]);
+            for (result, &values) in results.iter().enumerate() {
+                geometry.output_port.store(values, geometry.destination(&group, result), tile, &self.stages[0]);
+            }
         }
     }
 }

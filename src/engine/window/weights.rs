@@ -121,7 +121,7 @@ impl<'a> Gradient<'a> {
         let mut tables = Array::recycled(self.dtype, &dims, Order::C)?;
         total_shares(&tables.view_mut())?;
         let sum = Reduction { terms: None, fold: fold::sum(self.dtype), finish: None };
-        reduce(&sum, &[&tables.view()], Axes::one(0), &result)
+        reduce(&sum, &[&tables.view()], Axes::one(0), &[&result])
     }
 
     /// Writes one slice of `result`, as the sums over some blocks.

@@ -16,6 +16,7 @@ pub use extreme::{position_of_max, position_of_min};
 use lanes::Columns;
 pub use log_sum_exp::log_sum_exp;
 pub use moments::moments;
+pub(super) use moments::moments_of;
 pub use monoid::{max, min, product, sum, sum_of_squares};
 pub(super) use monoid::{max_of, sum_of};
 use std::marker::PhantomData;

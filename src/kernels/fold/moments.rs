@@ -17,6 +17,12 @@ pub fn moments(dtype: DType) -> Fold {
     with_float!(dtype, F => Fold::of::<Moments<F>, 4>((MERGE.kernel)(DType::F64)))
 }
 
+/// The state of one row, which must not be empty.
+#[inline(always)]
+pub fn moments_of<I: Isa, F: Float>(row: &[Unaligned<F>]) -> [f64; 4] {
+    Moments::<F>::along::<I>(row, Positions { first: 0, step: 0 })
+}
+
 formulas! {
     /// The update of Chan, Golub and LeVeque.
     MERGE: doubles -> 4 = |squares, count, pivot, offset, other_squares, other_count, other_pivot, other_offset| {

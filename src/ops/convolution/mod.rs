@@ -13,6 +13,7 @@ mod upsampling;
 
 pub use convolve::{CONV_1D, CONV_2D, CONV_3D};
 pub use layers::{Convolution, Layers};
+pub use pooling::summing_dtype;
 
 pub const OPS: &[&[super::custom::Op]] = &[
     adaptive::OPS,

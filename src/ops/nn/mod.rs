@@ -8,12 +8,12 @@ mod embedding;
 mod gelu;
 mod identity;
 mod loss;
+mod normalisation;
 mod quantisation;
 mod rectifiers;
 mod recurrent;
 mod sequence;
 mod softmax;
-mod standardise;
 
 pub const OPS: &[&[super::custom::Op]] = &[
     activation::OPS,
@@ -32,6 +32,10 @@ pub const OPS: &[&[super::custom::Op]] = &[
     loss::pointwise::OPS,
     loss::pointwise::PLAIN_OPS,
     loss::vectors::OPS,
+    normalisation::batch::OPS,
+    normalisation::layer::OPS,
+    normalisation::local::OPS,
+    normalisation::standardise::OPS,
     quantisation::OPS,
     rectifiers::OPS,
     recurrent::elman::OPS,
@@ -41,5 +45,4 @@ pub const OPS: &[&[super::custom::Op]] = &[
     recurrent::lstm::projected::OPS,
     recurrent::sru::OPS,
     softmax::OPS,
-    standardise::OPS,
 ];

@@ -90,8 +90,21 @@ impl Reducer {
             || (count - 1) >> (8 * z.dtype.size() - usize::from(z.dtype.is_signed_integer())).min(63) == 0;
         ensure!(positions_fit, "positions run up to {}, which the output's dtype {} cannot hold", count - 1, z.dtype);
 
-        let given = inputs[1..].iter().fold(x.dtype, |dtype, input| dtype.promote(input.dtype));
-        let dtype = if matches!(self.kind, Kind::Same | Kind::Real) { given.promote(z.dtype) } else { given };
+        let reduction = self.reduction(inputs, count, params, z.dtype);
+        engine::write_as(z, &axes.collapse(x.dims()), |z| {
+            if self.backwards {
+                engine::reduce(&reduction, &[&x.reverse(axes)], axes, &[z])
+            } else {
+                engine::reduce(&reduction, inputs, axes, &[z])
+            }
+        })
+    }
+
+    /// For `count` elements to each result.
+    #[inline]
+    fn reduction(&self, inputs: &[&View], count: usize, params: &[Scalar], result: DType) -> Reduction {
+        let given = inputs[1..].iter().fold(inputs[0].dtype, |dtype, input| dtype.promote(input.dtype));
+        let dtype = if matches!(self.kind, Kind::Same | Kind::Real) { given.promote(result) } else { given };
         let terms = self.terms.map(|terms| (terms.kernel)(dtype));
         // Terms of bools come back as bytes, but are still 0 or 1, and must be counted rather than wrap.
         let fold = (self.fold)(
@@ -101,7 +114,7 @@ impl Reducer {
                 .unwrap_or(dtype),
         );
         let finish = self.finish.map(|finish| (finish.kernel)(fold.state()));
-        let reduction = Reduction {
+        Reduction {
             terms: terms.map(|kernel| (kernel, Params::new(&kernel, params.iter().copied()))),
             fold,
             finish: finish.map(|kernel| {
@@ -110,14 +123,7 @@ impl Reducer {
                     Params::new(&kernel, [Scalar::Unsigned(count as u64)].into_iter().chain(params.iter().copied())),
                 )
             }),
-        };
-        engine::write_as(z, &axes.collapse(x.dims()), |z| {
-            if self.backwards {
-                engine::reduce(&reduction, &[&x.reverse(axes)], axes, z)
-            } else {
-                engine::reduce(&reduction, inputs, axes, z)
-            }
-        })
+        }
     }
 
     fn empty_value(&self, dtype: DType) -> Scalar {
@@ -138,6 +144,26 @@ impl Reducer {
         let mut result = Array::zeros(dtype, &axes.collapse(inputs[0].dims()), inputs[0].order())?;
         self.run(inputs, axes, params, &result.view_mut())?;
         Ok(result)
+    }
+
+    /// The same for a reducer with several results, which take one pass. Over no elements they are 0.
+    pub fn to_arrays<const N: usize>(
+        self,
+        inputs: &[&View],
+        axes: Axes,
+        params: &[f64],
+        dtype: DType,
+    ) -> Result<[Array; N]> {
+        let (x, params): (_, Vec<_>) = (inputs[0], params.iter().copied().map(Scalar::Float).collect());
+        let results = (0..N).map(|_| Array::zeros(dtype, &axes.collapse(x.dims()), x.order()));
+        let Ok(mut results) = <[_; N]>::try_from(results.collect::<Result<Vec<_>>>()?) else {
+            unreachable!("there are N")
+        };
+        if !x.is_empty() {
+            let reduction = self.reduction(inputs, axes.len_in(x.dims()), &params, dtype);
+            engine::reduce(&reduction, inputs, axes, &results.each_mut().map(Array::view_mut).each_ref())?;
+        }
+        Ok(results)
     }
 
     /// Reduces all the elements.
