@@ -13,6 +13,7 @@ from benches import report
 from benches.catalogue import CATALOGUE_ROWS
 from benches.contenders import PEERS, REPOSITORY, line_up
 from benches.contest import Outcome, run_row
+from benches.layers import LAYER_ROWS
 from benches.machine import describe_hardware, usable_cpus
 from benches.rows import ODD_ROWS, ROWS, Row
 from benches.sequences import SEQUENCE_ROWS
@@ -55,7 +56,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def chosen_rows(options: argparse.Namespace) -> list[Row]:
-    rows = ROWS + CATALOGUE_ROWS + SEQUENCE_ROWS + (ODD_ROWS if options.odd else ())
+    rows = ROWS + CATALOGUE_ROWS + SEQUENCE_ROWS + LAYER_ROWS + (ODD_ROWS if options.odd else ())
     # A group is matched from its start, or "softmax" would choose every reduction too.
     return [
         row

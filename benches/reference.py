@@ -6,14 +6,14 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from benches import catalogue, sequences
+from benches import catalogue, layers, sequences
 from benches.arrays import Array, is_half, is_integer, make_inputs, numpy_dtype
-from benches.rows import CATALOGUE, DRAWS, GENERATOR_STATE, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import CATALOGUE, DRAWS, GENERATOR_STATE, LAYERS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 ELEMENTWISE_EPSILONS = 4
 ACCUMULATING_EPSILONS = 256
 CANCELLING_OPS = frozenset({"matmul", "conv", "depthwise", "scatter_add", "segment_sum", "cumsum"}) | catalogue.SOLVERS
-CANCELLING_OPS |= {row.op for row in sequences.SEQUENCE_ROWS}
+CANCELLING_OPS |= {row.op for row in sequences.SEQUENCE_ROWS + layers.LAYER_ROWS}
 ACCUMULATING_OPS = frozenset({"sum", "var", "norm2", "dot", "softmax"}) | CANCELLING_OPS
 
 # A peer may trade accuracy for speed. This bound only shows that it did the same job.
@@ -106,6 +106,8 @@ class Reference:
             expected = _stream(row.op, inputs[0].size)
         elif row.group == SEQUENCES:
             expected = sequences.ANSWERS[row.op](*inputs)
+        elif row.group == LAYERS:
+            expected = layers.answer(row, inputs)
         elif row.group == CATALOGUE:
             expected = catalogue.comparable(row, catalogue.answer(row, inputs))
         else:

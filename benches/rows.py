@@ -37,7 +37,20 @@ CHANNELWISE = Group("Depthwise convolution and pooling", 1.2, core=False)
 RANDOM = Group("Random draws", 3.0, core=False)
 CATALOGUE = Group("Array catalogue", 1.3, core=False, floor=0.8)
 SEQUENCES = Group("Sequence layers, gelu and Adam", 1.3, core=False, floor=0.85)
-GROUPS = (ARITHMETIC, TRANSCENDENTALS, REDUCING, GEMM, SORTING, CONVOLUTION, CHANNELWISE, RANDOM, CATALOGUE, SEQUENCES)
+LAYERS = Group("Normalisation and convolutional layers", 1.3, core=False, floor=0.85)
+GROUPS = (
+    ARITHMETIC,
+    TRANSCENDENTALS,
+    REDUCING,
+    GEMM,
+    SORTING,
+    CONVOLUTION,
+    CHANNELWISE,
+    RANDOM,
+    CATALOGUE,
+    SEQUENCES,
+    LAYERS,
+)
 
 OVERALL_TARGET = 1.5
 WORST_ROW_TARGET = 0.85

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
 from benches.peers.catalogue_c_abi import catalogue_call
+from benches.peers.layers_c_abi import layer_call
 from benches.peers.sequences_c_abi import sequence_forms
-from benches.rows import CATALOGUE, DRAWS, GENERATOR_STATE, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import CATALOGUE, DRAWS, GENERATOR_STATE, LAYERS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 from driver import Arguments, Call, Library, LibraryError, custom, legacy, random
 
 LEGACY_OPS = {
@@ -59,6 +60,8 @@ class Ndops:
         """One form only: ndops is scored on the plain call, never on the best of several."""
         if row.group == SEQUENCES:
             return sequence_forms(self._library, row, inputs, output)
+        if row.group == LAYERS:
+            return {row.op: _form(layer_call(self._library, row, inputs, output))}
         if row.group == CATALOGUE:
             return {row.op: _form(catalogue_call(self._library, row, inputs, output))}
         prepare = _random_call if row.op in DRAWS else _legacy_call if row.op in LEGACY_OPS else _custom_call
@@ -89,6 +92,8 @@ class Libnd4j:
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
         if row.group == SEQUENCES:
             return sequence_forms(self._library, row, inputs, output) if row.op in self._library.custom_ops else {}
+        if row.group == LAYERS:
+            return {"custom op": _form(layer_call(self._library, row, inputs, output))}
         if row.group == CATALOGUE and not row.scored:
             # Its large decompositions take up to 20 seconds a call, or fail.
             return {}

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 from benches.arrays import Array, is_half
 from benches.peers import Form, Forms, Settings, require_threads
 from benches.peers.catalogue_numpy import catalogue_forms
-from benches.rows import CATALOGUE, SEQUENCES, WINDOWS, Row
+from benches.rows import CATALOGUE, LAYERS, SEQUENCES, WINDOWS, Row
 
 UFUNCS = {"add": np.add, "exp": np.exp, "log": np.log, "sin": np.sin, "tanh": np.tanh, "erf": scipy.special.erf}
 
@@ -29,7 +29,7 @@ class NumPy:
         return f"{np.__version__} ({blas}), with SciPy {scipy.__version__} and ml_dtypes {ml_dtypes.__version__}"
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
-        if row.group == SEQUENCES:
+        if row.group in (SEQUENCES, LAYERS):
             return {}
         if row.group == CATALOGUE:
             return catalogue_forms(row, inputs, output)

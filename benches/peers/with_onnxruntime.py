@@ -12,9 +12,10 @@ from onnxruntime.capi import onnxruntime_pybind11_state as errors
 from benches.arrays import Array
 from benches.peers import Forms, Settings
 from benches.peers.catalogue_onnx import ONNX_OPS, catalogue_recipe
+from benches.peers.layers_onnx import ONNX_LAYERS, layer_recipe
 from benches.peers.onnx_graph import Graph, element_type
 from benches.peers.sequences_onnx import SEQUENCE_RECIPES
-from benches.rows import CATALOGUE, DRAWS, REDUCTIONS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import CATALOGUE, DRAWS, LAYERS, REDUCTIONS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
 
 PLAIN_NODES = {
     "add": "Add",
@@ -68,6 +69,8 @@ def _recipes(row: Row) -> dict[str, Recipe]:
         return {}
     if row.group == SEQUENCES:
         return SEQUENCE_RECIPES.get(row.op, {})
+    if row.group == LAYERS:
+        return {ONNX_LAYERS[row.op]: layer_recipe} if row.op in ONNX_LAYERS else {}
     if row.group == CATALOGUE:
         return {ONNX_OPS[row.op]: catalogue_recipe} if row.op in ONNX_OPS else {}
     if row.op in WINDOWS:
