@@ -59,3 +59,6 @@ add_suite(ndops_registration_tests ${registration_sources})
 # These replace malloc, so they get a process of their own.
 file(GLOB allocation_sources CONFIGURE_DEPENDS allocation/*.cpp)
 add_suite(ndops_allocation_tests ${allocation_sources})
+
+file(GLOB glow_sources CONFIGURE_DEPENDS glow/*.cpp)
+add_suite(ndops_glow_tests ${glow_sources})
