@@ -10,14 +10,12 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benches import report
-from benches.catalogue import CATALOGUE_ROWS
 from benches.contenders import PEERS, REPOSITORY, line_up
 from benches.contest import Outcome, run_row
-from benches.layers import LAYER_ROWS
 from benches.machine import describe_hardware, usable_cpus
 from benches.rows import ODD_ROWS, ROWS, Row
-from benches.sequences import SEQUENCE_ROWS
 from benches.small_calls import SmallCall, measure_small_calls
+from benches.suites import suite_rows
 from benches.timing import FULL, QUICK
 from benches.worker_handle import Worker, WorkerError
 
@@ -56,7 +54,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def chosen_rows(options: argparse.Namespace) -> list[Row]:
-    rows = ROWS + CATALOGUE_ROWS + SEQUENCE_ROWS + LAYER_ROWS + (ODD_ROWS if options.odd else ())
+    rows = ROWS + suite_rows() + (ODD_ROWS if options.odd else ())
     # A group is matched from its start, or "softmax" would choose every reduction too.
     return [
         row

@@ -52,6 +52,10 @@ def make_input(operand: Operand, seed: int) -> Array:
         values = values @ values.mT / operand.shape[-1] + np.eye(operand.shape[-1])
     array = aligned_empty(operand.shape, operand.dtype, operand.order)
     array[...] = values
+    if operand.structure in ("8-bit rows", "4-bit rows"):
+        trailers = generator.uniform((0.01, -1), (0.1, 0), (len(array), 2))
+        stored = trailers.astype("float32" if operand.structure == "8-bit rows" else "float16").view(np.uint8)
+        array[:, -stored.shape[1] :] = stored
     return array
 
 
@@ -68,4 +72,4 @@ def reset_output(row: Row, output: Array) -> None:
     if row.in_place:
         output[...] = make_inputs(row)[0]
     else:
-        output[...] = -1 if is_integer(row.output_dtype) else np.nan
+        output[...] = np.array(-1).astype(output.dtype) if is_integer(row.output_dtype) else np.nan

@@ -38,7 +38,7 @@ def _decompositions(dtype: str, label: str) -> list[Row]:
 
 _QUARTER, _WIDE, _ROWS = Operand((1024, 512)), Operand((1024, 2048), span=None), Operand((32768, 64))
 
-CATALOGUE_ROWS = (
+ROWS = (
     _row("concat 4x(1024,512), axis 0", "concat", *[_QUARTER] * 4, axes=(0,), gives=(4096, 512)),
     _row("concat 4x(1024,512), axis 1", "concat", *[_QUARTER] * 4, axes=(1,), gives=(1024, 2048)),
     _row("stack 4x(1024,512)", "stack", *[_QUARTER] * 4, gives=(4, 1024, 512)),

@@ -11,9 +11,9 @@ from matplotlib.patches import Patch
 from benches.report import TIMES
 from benches.rows import GROUPS, Row
 
-# Okabe and Ito's colours and a grey, which stay distinct with colour blindness.
-PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000", "#999999")
-COLOURS = dict(zip(GROUPS, PALETTE, strict=True))
+# Okabe and Ito's colours, a grey and four of Paul Tol's, which stay distinct with colour blindness.
+PALETTE = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #f0e442 #000000 #999999 #882255 #332288 #999933 #44aa99"
+COLOURS = dict(zip(dict.fromkeys(group.name for group in GROUPS), PALETTE.split(), strict=True))
 
 # Text stays text, which keeps the file small. A fixed salt and no date make equal scores give equal bytes.
 STYLE: dict[Any, object] = {
@@ -36,7 +36,7 @@ def draw_chart(scores: dict[Row, float], path: Path) -> None:
             [row.name for row in scores],
             [score - 1 for score in scores.values()],
             left=1,
-            color=[COLOURS[row.group] for row in scores],
+            color=[COLOURS[row.group.name] for row in scores],
         )
         axes.bar_label(bars, [f"{score:.2f}{TIMES}" for score in scores.values()], padding=3)
         axes.axvline(1, color="black", linewidth=1)
@@ -52,6 +52,6 @@ def draw_chart(scores: dict[Row, float], path: Path) -> None:
         axes.tick_params(left=False)
         axes.spines[["top", "right", "left"]].set_visible(False)
 
-        legend = [Patch(color=colour, label=group.name) for group, colour in COLOURS.items()]
+        legend = [Patch(color=colour, label=name) for name, colour in COLOURS.items()]
         figure.legend(handles=legend, loc="outside upper center", ncols=4, frameon=False)
         figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -42,7 +42,7 @@ _TOKENS, _PER_FEATURE = Operand((2048, 768), span=None), Operand((768,))
 _IMAGES, _POOLED, _PER_CHANNEL = (8, 64, 56, 56), (8, 64, 28, 28), Operand((64,))
 _STATISTICS = Operand((64,), span=(-0.01, 0.01)), Operand((64,), span=(0.9, 1.1))
 
-LAYER_ROWS = (
+ROWS = (
     Row("layer norm (2048,768)", LAYERS, "layer_norm", (_TOKENS, _PER_FEATURE, _PER_FEATURE)),
     Row("layer norm (2048,768) backward", LAYERS, "layer_norm_bp", (_TOKENS, _PER_FEATURE, _PER_FEATURE, _TOKENS)),
     *_in_both_layouts("batch norm, training", "fused_batch_norm", _IMAGES, _PER_CHANNEL, _PER_CHANNEL),

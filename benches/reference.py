@@ -6,14 +6,16 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from benches import catalogue, layers, sequences
+from benches import catalogue
 from benches.arrays import Array, is_half, is_integer, make_inputs, numpy_dtype
-from benches.rows import CATALOGUE, DRAWS, GENERATOR_STATE, LAYERS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import BAGS, DRAWS, GENERATOR_STATE, INTEGER_PRODUCTS, LAYERS, WINDOWS, Row
+from benches.suites import suite_answer, suite_rows
+from benches.windows import slide
 
 ELEMENTWISE_EPSILONS = 4
 ACCUMULATING_EPSILONS = 256
 CANCELLING_OPS = frozenset({"matmul", "conv", "depthwise", "scatter_add", "segment_sum", "cumsum"}) | catalogue.SOLVERS
-CANCELLING_OPS |= {row.op for row in sequences.SEQUENCE_ROWS + layers.LAYER_ROWS}
+CANCELLING_OPS |= {row.op for row in suite_rows() if row.group.name in (LAYERS.name, BAGS.name)}
 ACCUMULATING_OPS = frozenset({"sum", "var", "norm2", "dot", "softmax"}) | CANCELLING_OPS
 
 # A peer may trade accuracy for speed. This bound only shows that it did the same job.
@@ -32,19 +34,6 @@ def _erf(x: Array) -> Any:
 def _softmax(x: Array, axis: tuple[int, ...]) -> Any:
     powers = np.exp(x - x.max(axis, keepdims=True))
     return powers / powers.sum(axis, keepdims=True)
-
-
-def _slide(row: Row, x: Array, weights: Array | None = None) -> Any:
-    x = x if row.channels_last else np.moveaxis(x, 1, -1)
-    margins = [(0, 0), (WINDOW_PADDING,) * 2, (WINDOW_PADDING,) * 2, (0, 0)]
-    padded = np.pad(x, margins, constant_values=-np.inf if weights is None else 0)
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (WINDOW_SIZE,) * 2, (1, 2))
-    windows = windows[:, :: row.stride, :: row.stride]
-    if weights is None:
-        z = windows.max((-2, -1))
-    else:
-        z = np.einsum("nyxihw,hwio->nyx" + ("o" if row.op == "conv" else "i"), windows, weights, optimize=True)
-    return z if row.channels_last else np.moveaxis(z, -1, 1)
 
 
 def _unlikely_draws(op: str, draws: Array) -> str | None:
@@ -99,17 +88,14 @@ AXIS_OPS: dict[str, Callable[..., Any]] = {
 
 class Reference:
     def __init__(self, row: Row) -> None:
-        inputs = [array.astype(np.float64) for array in make_inputs(row)]
-        if row.op in WINDOWS:
-            expected = _slide(row, *inputs)
+        # An embedding table is too large to widen whole.
+        inputs = [array if row.group == BAGS else array.astype(np.float64) for array in make_inputs(row)]
+        if row.group.suite:
+            expected = catalogue.comparable(row, suite_answer(row, inputs))
+        elif row.op in WINDOWS:
+            expected = slide(row, *inputs)
         elif row.op in DRAWS:
             expected = _stream(row.op, inputs[0].size)
-        elif row.group == SEQUENCES:
-            expected = sequences.ANSWERS[row.op](*inputs)
-        elif row.group == LAYERS:
-            expected = layers.answer(row, inputs)
-        elif row.group == CATALOGUE:
-            expected = catalogue.comparable(row, catalogue.answer(row, inputs))
         else:
             expected = PLAIN_OPS[row.op](*inputs) if row.op in PLAIN_OPS else AXIS_OPS[row.op](*inputs, row.axes)
         self._row, self._first_input = row, inputs[0]
@@ -154,4 +140,6 @@ class Reference:
         return relative, relative * self._typical_size if self._row.op in CANCELLING_OPS else 0
 
     def _peer_tolerances(self) -> tuple[float, float]:
+        if self._row.group == INTEGER_PRODUCTS:
+            return 0, 1  # The peers round halves to even.
         return (0, 0) if is_integer(self._row.output_dtype) else (PEER_TOLERANCE, PEER_TOLERANCE * self._typical_size)

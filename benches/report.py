@@ -8,7 +8,7 @@ from statistics import geometric_mean
 
 from benches.contenders import OURS
 from benches.contest import Outcome
-from benches.rows import GROUPS, OVERALL_TARGET, WORST_ROW_TARGET
+from benches.rows import GROUPS, OVERALL_TARGET, TWIN_TARGET, WORST_ROW_TARGET
 from benches.small_calls import SmallCall
 
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -49,14 +49,18 @@ def standings(outcomes: list[Outcome]) -> list[Standing]:
                 found.append(Standing(f"{group.name} ({len(members)})", geometric_mean(members), group.target))
         worst = min(core, key=core.__getitem__)
         found.append(Standing(f"Worst core row: {worst.name}", core[worst], WORST_ROW_TARGET))
-    for group in (group for group in GROUPS if not group.core):
-        own = {row.name: score for row, score in scores.items() if row.group == group}
+    for group in {group.name: group for group in GROUPS if not group.core}.values():
+        own = {row.name: score for row, score in scores.items() if row.group.name == group.name}
         if group.floor and own:
             lowest = min(own, key=own.__getitem__)
             found.append(Standing(f"{group.name} ({len(own)})", geometric_mean(own.values()), group.target))
             found.append(Standing(f"Its worst row: {lowest}", own[lowest], group.floor))
         else:
             found += [Standing(name, score, group.target) for name, score in own.items()]
+    seconds = {each.row.name: each.best_entries[OURS].median_seconds for each in outcomes if OURS in each.best_entries}
+    for row in scores:
+        if row.twin in seconds:
+            found.append(Standing(f"{row.name}, against our f32", seconds[row.twin] / seconds[row.name], TWIN_TARGET))
     return found
 
 

@@ -25,6 +25,8 @@ class Group:
     """A core group's rows make the overall mean."""
     floor: float | None = None
     """The least for any row. With one, as in a core group, the target is for the mean and not for each row."""
+    suite: str | None = None
+    """The module that has its rows and their answers. `peers/<suite>_<library>.py` has a library's ways to do them."""
 
 
 ARITHMETIC = Group("Arithmetic and transposes", 1.3)
@@ -35,25 +37,21 @@ SORTING = Group("Sorting", 1.3, core=False)
 CONVOLUTION = Group("Dense convolution", 0.95, core=False)
 CHANNELWISE = Group("Depthwise convolution and pooling", 1.2, core=False)
 RANDOM = Group("Random draws", 3.0, core=False)
-CATALOGUE = Group("Array catalogue", 1.3, core=False, floor=0.8)
-SEQUENCES = Group("Sequence layers, gelu and Adam", 1.3, core=False, floor=0.85)
-LAYERS = Group("Normalisation and convolutional layers", 1.3, core=False, floor=0.85)
+CATALOGUE = Group("Array catalogue", 1.3, core=False, floor=0.8, suite="catalogue")
+SEQUENCES = Group("Neural networks", 1.3, core=False, floor=0.85, suite="sequences")
+LAYERS = replace(SEQUENCES, suite="layers")
+VISION = replace(SEQUENCES, suite="vision")
+INTEGER_PRODUCTS = Group("Products in int8", 0.95, core=False, suite="quantised")
+BAGS = Group("Embedding bags", 1.3, core=False, suite="quantised")
+CODING = Group("Quantising", 1.2, core=False, suite="quantised")
 GROUPS = (
-    ARITHMETIC,
-    TRANSCENDENTALS,
-    REDUCING,
-    GEMM,
-    SORTING,
-    CONVOLUTION,
-    CHANNELWISE,
-    RANDOM,
-    CATALOGUE,
-    SEQUENCES,
-    LAYERS,
+    *(ARITHMETIC, TRANSCENDENTALS, REDUCING, GEMM, SORTING, CONVOLUTION, CHANNELWISE, RANDOM, CATALOGUE),
+    *(INTEGER_PRODUCTS, BAGS, CODING, LAYERS, VISION, SEQUENCES),
 )
 
 OVERALL_TARGET = 1.5
 WORST_ROW_TARGET = 0.85
+TWIN_TARGET = 2.5
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class Operand:
     """In "F" order, the operand is the transposed view of a contiguous array."""
     span: tuple[float, float] | None = (-1, 1)
     """The range of its uniform values, or None for normal ones, whose largest values do not tie."""
-    structure: Literal["sorted", "positive definite"] | None = None
+    structure: Literal["sorted", "positive definite", "8-bit rows", "4-bit rows"] | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +84,8 @@ class Row:
     one_thread: bool = False
     scored: bool = True
     """Only scored rows enter the means. Give new rows False, so that easy rows cannot lift a mean."""
+    twin: str | None = None
+    """For a row in int8, the name of the same in float32, which it is also compared with."""
 
     @property
     def output_dtype(self) -> str:

@@ -33,7 +33,7 @@ def _attention_row(batch: int, features: int, steps: int) -> Row:
 
 _ACTIVATIONS = Operand((M,), span=(-5, 5))
 
-SEQUENCE_ROWS = (
+ROWS = (
     _lstm_row(64, 32, 256),
     _attention_row(8, 256, 256),
     Row("gelu 1M", SEQUENCES, "gelu", (_ACTIVATIONS,)),
@@ -74,13 +74,17 @@ def _first_adam_step(gradient: Array, squares: Array, means: Array) -> Any:
 
 
 # From float64 inputs.
-ANSWERS: dict[str, Callable[..., Any]] = {
+_ANSWERS: dict[str, Callable[..., Any]] = {
     "lstmLayer": _lstm,
     "multi_head_dot_product_attention": _attention,
     "gelu": lambda x: x * _chance_below(x),
     "gelu_bp": lambda x, dz: dz * (_chance_below(x) + x * np.exp(-x * x / 2) / math.sqrt(2 * math.pi)),
     "adam_updater": _first_adam_step,
 }
+
+
+def answer(row: Row, inputs: list[Array]) -> Any:
+    return _ANSWERS[row.op](*inputs)
 
 
 def from_the_start(states: list[Any], call: Callable[[], object]) -> Callable[[], object]:

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from benches.arrays import Array
 from benches.rows import Row
+
+if TYPE_CHECKING:
+    from driver import Call
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,11 @@ class Form:
     """Turns what `call` returns into an array, for a form that cannot write to the preallocated output."""
     checked_call: Callable[[], object] | None = None
     """Stands in for `call` when the result is checked, if `call` would not raise on an error."""
+
+    @classmethod
+    def of(cls, call: "Call") -> "Form":
+        """A call through the C ABI."""
+        return cls(call.unchecked, checked_call=call.run)
 
 
 Forms = dict[str, Form]

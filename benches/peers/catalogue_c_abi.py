@@ -4,8 +4,9 @@ import numpy as np
 
 from benches.arrays import Array, aligned_empty
 from benches.catalogue import BINS, CLASSES, MARGIN, REPEATS, TOP
+from benches.peers import Form, Forms
 from benches.rows import Row
-from driver import Arguments, Call, Library, custom
+from driver import Arguments, Library, custom
 
 ARGUMENTS = {
     "stack": Arguments(i=[0]),
@@ -26,11 +27,11 @@ EXTRA_INPUTS: dict[str, list[Array]] = {
 }
 
 
-def catalogue_call(library: Library, row: Row, inputs: list[Array], output: Array) -> Call:
+def forms(row: Row, library: Library, inputs: list[Array], output: Array) -> Forms:
     axes = [*(row.axes or ())]
     arguments = ARGUMENTS.get(row.op, Arguments(i=[0, 0, *axes] if row.op == "cumsum" else axes))
     inputs = [*inputs, *EXTRA_INPUTS.get(row.op, [])]
     results = custom.infer(library, row.op, inputs, arguments)
     outputs = [aligned_empty(each.shape, np.dtype(each.dtype).name, "C") for each in results]
     outputs[1 if row.op == "qr" else 0] = output
-    return custom.prepare(library, row.op, inputs, outputs, arguments, inplace=row.in_place)
+    return {"custom op": Form.of(custom.prepare(library, row.op, inputs, outputs, arguments, inplace=row.in_place))}

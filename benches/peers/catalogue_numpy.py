@@ -16,7 +16,7 @@ _FIRST: Any = itemgetter(0)
 _SECOND: Any = itemgetter(1)
 
 
-def catalogue_forms(row: Row, inputs: list[Array], out: Array) -> Forms:
+def forms(row: Row, inputs: list[Array], out: Array) -> Forms:
     x, axis = inputs[0], row.axes[0] if row.axes else 0
     match row.op:
         case "concat":

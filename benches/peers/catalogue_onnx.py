@@ -4,7 +4,7 @@ import numpy as np
 
 from benches.arrays import Array
 from benches.catalogue import CLASSES, MARGIN, REPEATS, TOP
-from benches.peers.onnx_graph import Graph
+from benches.peers.onnx_graph import Graph, Recipe
 from benches.rows import Row
 
 ONNX_OPS = {
@@ -38,7 +38,7 @@ ATTRIBUTES: dict[str, dict[str, int | str]] = {
 }
 
 
-def catalogue_recipe(graph: Graph, row: Row, inputs: list[Array]) -> str:
+def _recipe(graph: Graph, row: Row, inputs: list[Array]) -> str:
     axis = row.axes[0] if row.axes else 0
     if row.op == "stack":
         inputs = [array[None] for array in inputs]
@@ -48,3 +48,7 @@ def catalogue_recipe(graph: Graph, row: Row, inputs: list[Array]) -> str:
     values = [*map(graph.input, inputs), *(graph.constant(np.asarray(each)) for each in constants)]
     attributes = {"axis": axis} if ONNX_OPS[row.op] == "Concat" else ATTRIBUTES.get(row.op, {})
     return graph.node(ONNX_OPS[row.op], *values, **attributes)
+
+
+def forms(row: Row) -> dict[str, Recipe]:
+    return {ONNX_OPS[row.op]: _recipe} if row.op in ONNX_OPS else {}

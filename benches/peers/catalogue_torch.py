@@ -14,7 +14,7 @@ from benches.peers import Form, Forms
 from benches.rows import Row
 
 
-def catalogue_forms(row: Row, inputs: list[Tensor], out: Tensor) -> Forms:
+def forms(row: Row, inputs: list[Tensor], out: Tensor) -> Forms:
     x, axis = inputs[0], row.axes[0] if row.axes else 0
     match row.op:
         case "concat":

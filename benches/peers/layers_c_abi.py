@@ -4,8 +4,9 @@ import numpy as np
 
 from benches.arrays import Array, aligned_empty
 from benches.layers import EPSILON, window_size
+from benches.peers import Form, Forms
 from benches.rows import Row
-from driver import Arguments, Call, Library, custom
+from driver import Arguments, Library, custom
 
 
 def _arguments(row: Row) -> Arguments:
@@ -22,8 +23,8 @@ def _arguments(row: Row) -> Arguments:
     return Arguments(i=[*geometry, 0, *counts_padding, int(row.channels_last)])
 
 
-def layer_call(library: Library, row: Row, inputs: list[Array], output: Array) -> Call:
+def forms(row: Row, library: Library, inputs: list[Array], output: Array) -> Forms:
     arguments = _arguments(row)
     _, *others = custom.infer(library, row.op, inputs, arguments)
     outputs = [output, *(aligned_empty(each.shape, np.dtype(each.dtype).name, "C") for each in others)]
-    return custom.prepare(library, row.op, inputs, outputs, arguments)
+    return {"custom op": Form.of(custom.prepare(library, row.op, inputs, outputs, arguments))}

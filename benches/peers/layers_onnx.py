@@ -2,7 +2,7 @@
 
 from benches.arrays import Array
 from benches.layers import EPSILON, window_size
-from benches.peers.onnx_graph import Graph
+from benches.peers.onnx_graph import Graph, Recipe
 from benches.rows import Row
 
 ONNX_LAYERS = {
@@ -12,7 +12,7 @@ ONNX_LAYERS = {
 }
 
 
-def layer_recipe(graph: Graph, row: Row, inputs: list[Array]) -> str:
+def _recipe(graph: Graph, row: Row, inputs: list[Array]) -> str:
     """Parameters are constant, and so packed ahead. The operators take channels first only."""
     x, parameters, operator = graph.input(inputs[0]), inputs[1:], ONNX_LAYERS[row.op]
     x = graph.node("Transpose", x, perm=(0, 3, 1, 2)) if row.channels_last else x
@@ -23,3 +23,7 @@ def layer_recipe(graph: Graph, row: Row, inputs: list[Array]) -> str:
         # The gain and the bias come before the statistics.
         z = graph.node(operator, x, *map(graph.constant, parameters[-2:] + parameters[:-2]), epsilon=EPSILON)
     return graph.node("Transpose", z, perm=(0, 2, 3, 1)) if row.channels_last else z
+
+
+def forms(row: Row) -> dict[str, Recipe]:
+    return {ONNX_LAYERS[row.op]: _recipe} if row.op in ONNX_LAYERS else {}

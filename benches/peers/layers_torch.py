@@ -17,7 +17,7 @@ from benches.rows import Row
 aten = torch.ops.aten
 
 
-def layer_forms(row: Row, inputs: list[Tensor], out: Tensor) -> Forms:
+def forms(row: Row, inputs: list[Tensor], out: Tensor) -> Forms:
     if row.channels_last:
         inputs, out = list(inputs), out.permute(0, 3, 1, 2)
         for images in (0, -1) if row.op.endswith("_bp") else (0,):

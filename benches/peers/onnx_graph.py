@@ -1,5 +1,6 @@
 """A small ONNX graph, run through IO binding on a row's own arrays."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from benches.arrays import Array
 from benches.peers import Form
+from benches.rows import Row
 
 OPSET = 21
 IR_VERSION = 10
@@ -65,3 +67,6 @@ class Graph:
             binding.bind_input(name, "cpu", 0, element_type(array), array.shape, array.ctypes.data)
         binding.bind_output(output_name, "cpu", 0, element_type(output), output.shape, output.ctypes.data)
         return Form(partial(session.run_with_iobinding, binding))
+
+
+Recipe = Callable[[Graph, Row, list[Array]], str]

@@ -14,7 +14,7 @@ ARGUMENTS = {
 }
 
 
-def sequence_forms(library: Library, row: Row, inputs: list[Array], output: Array) -> Forms:
+def forms(row: Row, library: Library, inputs: list[Array], output: Array) -> Forms:
     states = inputs[1:] if row.op == "adam_updater" else []
     call = custom.prepare(library, row.op, inputs, [output, *states], ARGUMENTS.get(row.op, Arguments()))
-    return {row.op: Form(call.unchecked, checked_call=from_the_start(states, call.run))}
+    return {"custom op": Form(call.unchecked, checked_call=from_the_start(states, call.run))}

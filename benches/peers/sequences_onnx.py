@@ -1,11 +1,9 @@
 """The rows of sequence models that ONNX Runtime can do. Weights are constant, and so packed ahead."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from benches.arrays import Array
-from benches.peers.onnx_graph import Graph
+from benches.peers.onnx_graph import Graph, Recipe
 from benches.rows import Row
 from benches.sequences import HEADS
 
@@ -47,8 +45,12 @@ def _attention_by_products(graph: Graph, row: Row, inputs: list[Array]) -> str:
     return graph.node("MatMul", graph.constant(inputs[6].T.copy()), z)
 
 
-SEQUENCE_RECIPES: dict[str, dict[str, Callable[[Graph, Row, list[Array]], str]]] = {
+_RECIPES: dict[str, dict[str, Recipe]] = {
     "lstmLayer": {"LSTM": _lstm},
     "multi_head_dot_product_attention": {"MultiHeadAttention": _fused_attention, "products": _attention_by_products},
     "gelu": {"Gelu": lambda graph, _row, inputs: graph.node("Gelu", graph.input(inputs[0]))},
 }
+
+
+def forms(row: Row) -> dict[str, Recipe]:
+    return _RECIPES.get(row.op, {})

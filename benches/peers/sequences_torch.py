@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from benches.peers import Form, Forms
+from benches.rows import Row
 from benches.sequences import BETA1, BETA2, EPSILON, HEADS, RATE, from_the_start
 
 
@@ -54,10 +55,14 @@ def _adam(out: Tensor, gradient: Tensor, squares: Tensor, means: Tensor) -> Form
     return {"fused": Form(call, lambda _: -np.asarray(out), from_the_start([out, squares, means], call))}
 
 
-SEQUENCE_FORMS: dict[str, Callable[..., Forms]] = {
+_FORMS: dict[str, Callable[..., Forms]] = {
     "lstmLayer": _lstm,
     "multi_head_dot_product_attention": _attention,
     "gelu": _gelu,
     "gelu_bp": _gelu_gradient,
     "adam_updater": _adam,
 }
+
+
+def forms(row: Row, inputs: list[Tensor], out: Tensor) -> Forms:
+    return _FORMS[row.op](out, *inputs)

@@ -5,10 +5,8 @@ from collections.abc import Callable
 
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
-from benches.peers.catalogue_c_abi import catalogue_call
-from benches.peers.layers_c_abi import layer_call
-from benches.peers.sequences_c_abi import sequence_forms
-from benches.rows import CATALOGUE, DRAWS, GENERATOR_STATE, LAYERS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import CATALOGUE, DRAWS, GENERATOR_STATE, INTEGER_PRODUCTS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.suites import suite_forms
 from driver import Arguments, Call, Library, LibraryError, custom, legacy, random
 
 LEGACY_OPS = {
@@ -58,14 +56,10 @@ class Ndops:
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
         """One form only: ndops is scored on the plain call, never on the best of several."""
-        if row.group == SEQUENCES:
-            return sequence_forms(self._library, row, inputs, output)
-        if row.group == LAYERS:
-            return {row.op: _form(layer_call(self._library, row, inputs, output))}
-        if row.group == CATALOGUE:
-            return {row.op: _form(catalogue_call(self._library, row, inputs, output))}
+        if row.group.suite:
+            return suite_forms("c_abi", row, self._library, inputs, output)
         prepare = _random_call if row.op in DRAWS else _legacy_call if row.op in LEGACY_OPS else _custom_call
-        return {row.op: _form(prepare(self._library, row, inputs, output))}
+        return {row.op: Form.of(prepare(self._library, row, inputs, output))}
 
 
 class Libnd4j:
@@ -90,20 +84,17 @@ class Libnd4j:
         return f"{build} build ({blas}, {_text(c.openblas_get_corename)} kernels)"
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
-        if row.group == SEQUENCES:
-            return sequence_forms(self._library, row, inputs, output) if row.op in self._library.custom_ops else {}
-        if row.group == LAYERS:
-            return {"custom op": _form(layer_call(self._library, row, inputs, output))}
         if row.group == CATALOGUE and not row.scored:
             # Its large decompositions take up to 20 seconds a call, or fail.
             return {}
-        if row.group == CATALOGUE:
-            return {"custom op": _form(catalogue_call(self._library, row, inputs, output))}
+        if row.group.suite:
+            has_op = row.op in self._library.custom_ops and row.group != INTEGER_PRODUCTS
+            return suite_forms("c_abi", row, self._library, inputs, output) if has_op else {}
         forms = {}
         if row.op in LEGACY_OPS:
-            forms["legacy op"] = _form(_legacy_call(self._library, row, inputs, output))
+            forms["legacy op"] = Form.of(_legacy_call(self._library, row, inputs, output))
         if row.op in CUSTOM_OPS:
-            forms["custom op"] = _form(_custom_call(self._library, row, inputs, output))
+            forms["custom op"] = Form.of(_custom_call(self._library, row, inputs, output))
         return forms
 
 
@@ -116,10 +107,6 @@ def _load(settings: Settings) -> Library:
 def _text(function: Callable[[], bytes]) -> str:
     setattr(function, "restype", ctypes.c_char_p)  # noqa: B010 - ctypes has no public type for its functions.
     return function().decode()
-
-
-def _form(call: Call) -> Form:
-    return Form(call.unchecked, checked_call=call.run)
 
 
 def _legacy_call(library: Library, row: Row, inputs: list[Array], output: Array) -> Call:

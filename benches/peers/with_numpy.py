@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_info
 
 from benches.arrays import Array, is_half
 from benches.peers import Form, Forms, Settings, require_threads
-from benches.peers.catalogue_numpy import catalogue_forms
-from benches.rows import CATALOGUE, LAYERS, SEQUENCES, WINDOWS, Row
+from benches.rows import WINDOWS, Row
+from benches.suites import suite_forms
 
 UFUNCS = {"add": np.add, "exp": np.exp, "log": np.log, "sin": np.sin, "tanh": np.tanh, "erf": scipy.special.erf}
 
@@ -29,10 +29,8 @@ class NumPy:
         return f"{np.__version__} ({blas}), with SciPy {scipy.__version__} and ml_dtypes {ml_dtypes.__version__}"
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
-        if row.group in (SEQUENCES, LAYERS):
-            return {}
-        if row.group == CATALOGUE:
-            return catalogue_forms(row, inputs, output)
+        if row.group.suite:
+            return suite_forms("numpy", row, inputs, output)
         x = inputs[0]
         match row.op:
             case "copy":

@@ -1,6 +1,5 @@
 """ONNX Runtime: a small optimised graph a row."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +10,9 @@ from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
 from benches.arrays import Array
 from benches.peers import Forms, Settings
-from benches.peers.catalogue_onnx import ONNX_OPS, catalogue_recipe
-from benches.peers.layers_onnx import ONNX_LAYERS, layer_recipe
-from benches.peers.onnx_graph import Graph, element_type
-from benches.peers.sequences_onnx import SEQUENCE_RECIPES
-from benches.rows import CATALOGUE, DRAWS, LAYERS, REDUCTIONS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.peers.onnx_graph import Graph, Recipe, element_type
+from benches.rows import DRAWS, REDUCTIONS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.suites import suite_forms
 
 PLAIN_NODES = {
     "add": "Add",
@@ -29,9 +26,6 @@ PLAIN_NODES = {
     "matmul": "MatMul",
 }
 REDUCE_NODES = {"sum": "ReduceSum", "max": "ReduceMax", "norm2": "ReduceL2"}
-
-
-Recipe = Callable[[Graph, Row, list[Array]], str]
 
 
 class OnnxRuntime:
@@ -67,12 +61,8 @@ def _without_needless_transposes(row: Row, inputs: list[Array], output: Array) -
 def _recipes(row: Row) -> dict[str, Recipe]:
     if row.op in DRAWS:
         return {}
-    if row.group == SEQUENCES:
-        return SEQUENCE_RECIPES.get(row.op, {})
-    if row.group == LAYERS:
-        return {ONNX_LAYERS[row.op]: layer_recipe} if row.op in ONNX_LAYERS else {}
-    if row.group == CATALOGUE:
-        return {ONNX_OPS[row.op]: catalogue_recipe} if row.op in ONNX_OPS else {}
+    if row.group.suite:
+        return suite_forms("onnx", row)
     if row.op in WINDOWS:
         return {row.op: _slide}
     if row.op in ("sort", "argsort"):

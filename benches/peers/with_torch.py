@@ -10,10 +10,8 @@ from torch.nn import functional
 
 from benches.arrays import Array
 from benches.peers import Form, Forms, Settings, require_threads
-from benches.peers.catalogue_torch import catalogue_forms
-from benches.peers.layers_torch import layer_forms
-from benches.peers.sequences_torch import SEQUENCE_FORMS
-from benches.rows import CATALOGUE, DRAWS, LAYERS, SEQUENCES, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.rows import DRAWS, WINDOW_PADDING, WINDOW_SIZE, WINDOWS, Row
+from benches.suites import suite_forms
 
 
 class PyTorch:
@@ -30,12 +28,8 @@ class PyTorch:
 
     def forms(self, row: Row, inputs: list[Array], output: Array) -> Forms:
         tensors, out = [_share(array) for array in inputs], _share(output)
-        if row.group == SEQUENCES:
-            return SEQUENCE_FORMS[row.op](out, *tensors)
-        if row.group == LAYERS:
-            return layer_forms(row, tensors, out)
-        if row.group == CATALOGUE:
-            return catalogue_forms(row, tensors, out)
+        if row.group.suite:
+            return suite_forms("torch", row, tensors, out)
         x = tensors[0]
         match row.op:
             case "add":
