@@ -4,7 +4,7 @@
 //
 // The network is  softmax(relu(pixels · W₁ + b₁) · W₂ + b₂),  trained by Adam on cross-entropy.
 // The seed is fixed, and ndops gives the same bits on any thread count, so every run on a given
-// CPU learns the same weights.
+// CPU learns the same weights. It is then scored twice: as it is, and quantised to int8.
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,6 +14,7 @@
 
 #include "csv.h"
 #include "fail.h"
+#include "int8.h"
 #include "ops.h"
 
 enum { HIDDEN_UNITS = 128, BATCH_SIZE = 32, EPOCHS = 30, SEED = 1 };
@@ -204,23 +205,56 @@ static void train(Network net, Dataset data) {
     }
 }
 
-static int64_t count_correct(Network net, Dataset data) {
-    const Array hidden = new_floats(data.count, HIDDEN_UNITS);
-    const Array probabilities = new_floats(data.count, DIGITS);
+// ---- Scoring ------------------------------------------------------------------------------------
+
+// How many images' highest scores are at their own digits.
+static int64_t count_correct(Array scores, Dataset data) {
     const Array guesses = new_matrix(NDOPS_INT64, data.count, 1);
     const Array hits = new_matrix(NDOPS_BOOL, data.count, 1);
-
-    forward(net, data.pixels, hidden, probabilities);
     const bool keep_axis = true;
-    custom_op("argmax", (Call){.in = {probabilities}, .out = {guesses}, INTS(1), FLAGS(keep_axis)});
+    custom_op("argmax", (Call){.in = {scores}, .out = {guesses}, INTS(1), FLAGS(keep_axis)});
     custom_op("equals", (Call){.in = {guesses, data.labels}, .out = {hits}});
     const int64_t correct = count_nonzero(hits);
-
-    free_array(hidden);
-    free_array(probabilities);
     free_array(guesses);
     free_array(hits);
     return correct;
+}
+
+static int64_t score(Network net, Dataset data) {
+    const Array hidden = new_floats(data.count, HIDDEN_UNITS);
+    const Array probabilities = new_floats(data.count, DIGITS);
+    forward(net, data.pixels, hidden, probabilities);
+    const int64_t correct = count_correct(probabilities, data);
+    free_array(hidden);
+    free_array(probabilities);
+    return correct;
+}
+
+// The range of each activation is taken from a run in float32 on other images, `calibration`.
+static int64_t score_in_int8(Network net, Dataset calibration, Dataset data) {
+    const Array hidden = new_floats(calibration.count, HIDDEN_UNITS);
+    const Array logits = new_floats(calibration.count, DIGITS);
+    apply_layer(net.first, calibration.pixels, hidden);
+    scalar_op(RELU, hidden, 0, hidden);
+    apply_layer(net.second, hidden, logits);
+    const Coding in = choose_coding(calibration.pixels);
+    const Coding middle = choose_coding(hidden), out = choose_coding(logits);
+
+    // The middle range starts at zero, so saturation is the ReLU. Softmax would change no ranking.
+    const Layer a = net.first, b = net.second;
+    const Array pixel_codes = quantise(data.pixels, in);
+    const Array hidden_codes = apply_in_int8(pixel_codes, in, a.weights.value, a.bias.value, middle);
+    const Array scores = apply_in_int8(hidden_codes, middle, b.weights.value, b.bias.value, out);
+    const int64_t correct = count_correct(scores, data);
+
+    const Array used[] = {hidden, logits, pixel_codes, hidden_codes, scores};
+    for (size_t i = 0; i < sizeof used / sizeof *used; i++) free_array(used[i]);
+    return correct;
+}
+
+static void print_accuracy(const char *label, int64_t correct, int64_t count) {
+    printf("%-18s %.1f%% (%" PRId64 " of %" PRId64 ")\n", label,
+           100.0 * (double)correct / (double)count, correct, count);
 }
 
 // ---- The program --------------------------------------------------------------------------------
@@ -240,7 +274,7 @@ int main(int argc, char **argv) {
     }
 
     // About four fifths of the images, in whole batches, train the network. It meets the rest
-    // only once, when it is scored.
+    // only when it is scored.
     shuffle_images(images, count);
     const int64_t training_count = count * 4 / 5 / BATCH_SIZE * BATCH_SIZE;
     const Dataset training = new_dataset(images, training_count);
@@ -254,12 +288,11 @@ int main(int argc, char **argv) {
     const double start = seconds_now();
     train(net, training);
     const double seconds = seconds_now() - start;
-    const int64_t correct = count_correct(net, held_out);
 
     printf("ndops %s: a %d-%d-%d network, %d epochs over %" PRId64 " handwritten digits\n",
            ndops_version(), PIXELS, HIDDEN_UNITS, DIGITS, EPOCHS, training.count);
-    printf("held-out accuracy: %.1f%% (%" PRId64 " of %" PRId64 ")\n",
-           100.0 * (double)correct / (double)held_out.count, correct, held_out.count);
+    print_accuracy("held-out accuracy:", score(net, held_out), held_out.count);
+    print_accuracy("the same in int8:", score_in_int8(net, training, held_out), held_out.count);
     printf("training time:     %.3f s\n", seconds);
     printf("CPU level:         %s\n", ndops_cpu_level());
     printf("threads:           %d\n", ompGetMaxThreads());

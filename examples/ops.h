@@ -8,7 +8,7 @@
 //     custom_op("softmax", (Call){.in = {scores}, .out = {probabilities}, INTS(1)});
 //
 // An output may be one of the inputs, which makes the op work in place.
-enum { MAX_OPERANDS = 3 };
+enum { MAX_OPERANDS = 5 };
 
 typedef struct {
     Array in[MAX_OPERANDS];
