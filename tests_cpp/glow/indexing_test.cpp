@@ -3,12 +3,12 @@
 namespace glow {
 namespace {
 
-const Values kRows = {1, 1.2, 2.3, 3.4, 4.5, 5.7}, kPicks = {0, 1, 0, 1, 1, 2, 2, 0};
+const Values kMatrix = {1, 1.2, 2.3, 3.4, 4.5, 5.7}, kPicks = {0, 1, 0, 1, 1, 2, 2, 0};
 
 void gathers(DType type, DType index_type) {
     const Tensor indices = tensor(index_type, {2, 4}, kPicks);
     if (ndops::is_float(type)) {
-        expect(op("gather", {tensor(type, {3, 2}, kRows), indices}), {2, 4, 2},
+        expect(op("gather", {tensor(type, {3, 2}, kMatrix), indices}), {2, 4, 2},
                {1, 1.2, 2.3, 3.4, 1, 1.2, 2.3, 3.4, 2.3, 3.4, 4.5, 5.7, 4.5, 5.7, 1, 1.2});
     } else {
         expect(op("gather", {counting(type, {3, 2}, 1), indices}), {2, 4, 2},
