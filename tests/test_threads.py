@@ -49,6 +49,8 @@ def test_a_million_elements(library, representative, rng):
         "scans.cumsum",
         "segments.unsorted_segment_sum",
         "ranking.top_k",
+        "resizing.resize_bilinear",
+        "losses.softmax_cross_entropy_loss_with_logits_grad",
         "recurrent.gru_bp",
         "lstm.lstmLayer",
         "lstm.lstmLayer_bp",

@@ -71,7 +71,7 @@ class CrossEntropy(Real):
         return [self.case(rng, draw(rng, shape or (1,), dtype), axis) for axis in (-1, 0)]
 
     def hard_cases(self, rng):
-        for shape in ((19, 31), (19, 32), (67, 10), (3, 1025), (300, 200)):
+        for shape in ((19, 31), (19, 32), (67, 10), (3, 1025), (3, 9001), (300, 200)):
             yield from self.cases(rng, FLOAT32, shape)
         yield self.case(rng, draw(rng, (19, 131), FLOAT32) * 1e4)
 

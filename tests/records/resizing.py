@@ -135,7 +135,7 @@ def one_method_samples(name, rng, dtype):
 
 def one_method_strains(name, rng):
     """Each kind of pixel, growing and shrinking, and enough for threads."""
-    for channels, size in itertools.product((1, 2, 3, 17, 260), ((45, 70), (9, 13), (20, 50), (40, 30))):
+    for channels, size in itertools.product((1, 2, 3, 5, 9, 17, 260), ((45, 70), (9, 13), (20, 50), (40, 30))):
         yield one_method(name, draw(rng, (2, 20, 30, channels), FLOAT32), size, is_centred=True)
     yield one_method(name, draw(rng, (3, 150, 140, 3), UINT8), (224, 224))
 

@@ -105,7 +105,7 @@ class AlongLines(Real):
 
     def hard_cases(self, rng):
         for dtype in (FLOAT32, FLOAT64):
-            for length in (1, 3, 16, 31, 32, 33, 100, 1024, 1025):
+            for length in (1, 3, 16, 31, 32, 33, 100, 1024, 1025, 4096, 4128, 4129):
                 yield from (self.case(rng, draw(rng, (19, length), dtype), axis) for axis in (0, 1))
             yield self.case(rng, draw(rng, (19, 131), dtype, Domain(9900, 10100)))
         yield self.case(rng, draw(rng, (2, 300_007), FLOAT32))

@@ -91,9 +91,16 @@ impl<'a, F: Float + Vectored> Planes<'a, F> {
                                 self.go_across(image.add(source * from_len), spare.add(*slot * to_len));
                             }
                         }
-                        Blend { terms: Terms { sources: &slots, ..terms }, len: to_len, from: spare, to }.run();
+                        Blend {
+                            terms: Terms { sources: &slots, ..terms },
+                            len: to_len,
+                            source_count: down.width,
+                            from: spare,
+                            to,
+                        }
+                        .run();
                     } else {
-                        Blend { terms, len: from_len, from: image, to: spare }.run();
+                        Blend { terms, len: from_len, source_count: down.len, from: image, to: spare }.run();
                         self.go_across(spare, to);
                     }
                 }
@@ -110,7 +117,14 @@ impl<'a, F: Float + Vectored> Planes<'a, F> {
         unsafe {
             match &self.elements {
                 Some(sources) => Gather { sources, weights, len: sources.len() / width, from, to }.run(),
-                None => Blend { terms: Terms { width: *width, sources, weights }, len: self.channels, from, to }.run(),
+                None => Blend {
+                    terms: Terms { width: *width, sources, weights },
+                    len: self.channels,
+                    source_count: self.across.len,
+                    from,
+                    to,
+                }
+                .run(),
             }
         }
     }

@@ -1,7 +1,8 @@
 //! The cross-entropy of labels and the softmax of logits, with its gradients, in one visit to each line.
 
 use super::Job;
-use super::passes::{Across, Along, Element, Rule};
+use super::along::Along;
+use super::passes::{Across, Element, Rule};
 use crate::array::{DType, Float};
 use crate::kernels::element::with_float;
 use crate::kernels::{Lane, Rows, select};
@@ -55,10 +56,11 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Rule for Entropy<INPUTS, OUTPUTS
     const OUTPUTS: usize = OUTPUTS;
     const TERMS: usize = INPUTS;
     const IS_LOSS: bool = true;
+    const IS_GRADIENT: bool = OUTPUTS > 0;
 
     /// A class with no label costs nothing, even if it is impossible.
     #[inline(always)]
-    fn terms<F: Float, I: Isa>(element: Element<F, I>, _: Lane<F, I>) -> [Lane<F, I>; 2] {
+    fn terms<F: Float, I: Isa>(element: Element<F, I>) -> [Lane<F, I>; 2] {
         if INPUTS == 1 {
             return [select(element.position == element.given, element.shifted, 0.0); 2];
         }
@@ -74,10 +76,10 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Rule for Entropy<INPUTS, OUTPUTS
 
     #[inline(always)]
     fn results<F: Float, I: Isa>(element: Element<F, I>, [share, log_sum]: [Lane<F, I>; 2]) -> [Lane<F, I>; 2] {
-        let Element { shifted, position, given, smoothing: [kept, _], .. } = element;
-        let expected = shifted.exp_nonpositive() * share;
+        let Element { shifted, exponential, position, given, smoothing: [kept, _], .. } = element;
+        let expected = exponential * share;
         if INPUTS == 1 {
-            return [expected - (position == given); 2];
+            return [select(position == given, expected - 1.0, expected); 2];
         }
         [(expected - smoothed(element)) * given, (log_sum - shifted) * (kept * given)]
     }

@@ -1,28 +1,30 @@
 //! Log-softmax and the two gradients.
 
-use super::passes::{Across, Along, Element, Plain, Rule};
+use super::along::Along;
+use super::passes::{Across, Element, Plain, Rule};
 use super::{Job, LineKernel};
 use crate::array::{DType, Float};
 use crate::kernels::Lane;
 use crate::kernels::element::with_float;
 use crate::simd::{self, Isa};
 
-/// `shifted` is x less its line's maximum. A gradient sums one term beside the exponentials.
+/// Each gives a [`Rule`]'s three steps. A gradient sums one term beside the exponentials.
 macro_rules! rules {
     ($($kernel:ident, $rule:ident, $inputs:literal:
         |$exponential:pat_param, $summed:pat_param| $term:expr,
         |$exponentials:ident, $terms:ident| $constants:expr,
-        |$shifted:ident, $dz:pat_param, $line:pat_param| $result:expr;)+) => {$(
+        |$element:pat_param, $line:pat_param| $result:expr;)+) => {$(
         struct $rule;
 
         impl Rule for $rule {
             const INPUTS: usize = $inputs;
             const OUTPUTS: usize = 1;
             const TERMS: usize = $inputs - 1;
+            const IS_GRADIENT: bool = $inputs > 1;
 
             #[inline(always)]
-            fn terms<F: Float, I: Isa>(element: Element<F, I>, $exponential: Lane<F, I>) -> [Lane<F, I>; 2] {
-                let $summed = element.second;
+            fn terms<F: Float, I: Isa>(element: Element<F, I>) -> [Lane<F, I>; 2] {
+                let ($exponential, $summed) = (element.exponential, element.second);
                 [$term; 2]
             }
 
@@ -33,8 +35,7 @@ macro_rules! rules {
             }
 
             #[inline(always)]
-            fn results<F: Float, I: Isa>(element: Element<F, I>, $line: [Lane<F, I>; 2]) -> [Lane<F, I>; 2] {
-                let ($shifted, $dz) = (element.shifted, element.second);
+            fn results<F: Float, I: Isa>($element: Element<F, I>, $line: [Lane<F, I>; 2]) -> [Lane<F, I>; 2] {
                 [$result; 2]
             }
         }
@@ -49,15 +50,15 @@ rules! {
     log_kernel, Log, 1:
         |_, _| 0.0.into(),
         |sum, unused| [sum.ln(), unused],
-        |shifted, _, [log_sum, _]| shifted - log_sum;
+        |Element { shifted, .. }, [log_sum, _]| shifted - log_sum;
     gradient_kernel, Gradient, 2:
         |exponential, dz| exponential * dz,
         |sum, dot| [1.0 / sum, dot / sum],
-        |shifted, dz, [scale, mean]| shifted.exp_nonpositive() * scale * (dz - mean);
+        |Element { exponential, second: dz, .. }, [scale, mean]| exponential * scale * (dz - mean);
     log_gradient_kernel, LogGradient, 2:
         |_, dz| dz,
         |sum, total| [total / sum, sum],
-        |shifted, dz, [share, _]| dz - shifted.exp_nonpositive() * share;
+        |Element { exponential, second: dz, .. }, [share, _]| dz - exponential * share;
 }
 
 fn kernel<R: Rule, F: Float>() -> LineKernel {

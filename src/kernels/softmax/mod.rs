@@ -1,5 +1,6 @@
 //! Softmax over lines that are in cache: the maximum, the exponentials and their sum, then the scaling.
 
+mod along;
 mod entropy;
 mod kin;
 mod passes;
