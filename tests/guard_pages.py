@@ -13,6 +13,7 @@ import numpy as np
 from driver import Library
 from records import RECORDS, REPRESENTATIVES
 from records.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, INT8
+from records.resizing import one_method
 from records.values import draw, seeded
 from records.windows import Window
 from running import execute, wrong_values
@@ -46,6 +47,9 @@ def cases():
         for dtype, size, stride, length in itertools.product((FLOAT32, FLOAT64), (1, 2, 3), (1, 2), (33, 34, 35)):
             window, x = Window.square(2, size, stride), draw(rng, (1, 2, 15, length), dtype)
             yield record.case(rng, window, x, *[1] * ("conv" in name))
+    rng = seeded("guard pages", "pixels")
+    for dtype, channels, size in itertools.product((FLOAT32, FLOAT64), (1, 3, 5, 9, 17), ((9, 11), (3, 4))):
+        yield one_method("resize_bilinear", draw(rng, (1, 5, 6, channels), dtype), size, aligns=True)
 
 
 def main(library):
