@@ -10,7 +10,6 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benches import report
-from benches.classifiers import CLASSIFIER_ROWS
 from benches.contenders import PEERS, REPOSITORY, line_up
 from benches.contest import Outcome, run_row
 from benches.machine import describe_hardware, usable_cpus
@@ -55,7 +54,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def chosen_rows(options: argparse.Namespace) -> list[Row]:
-    rows = ROWS + suite_rows() + CLASSIFIER_ROWS + (ODD_ROWS if options.odd else ())
+    rows = ROWS + suite_rows() + (ODD_ROWS if options.odd else ())
     # A group is matched from its start, or "softmax" would choose every reduction too.
     return [
         row

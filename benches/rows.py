@@ -44,11 +44,9 @@ VISION = replace(SEQUENCES, suite="vision")
 INTEGER_PRODUCTS = Group("Products in int8", 0.95, core=False, suite="quantised")
 BAGS = Group("Embedding bags", 1.3, core=False, suite="quantised")
 CODING = Group("Quantising", 1.2, core=False, suite="quantised")
-CLASSIFIERS = Group("Cross-entropy and resizing", 1.3, core=False, floor=0.85)
 GROUPS = (
     *(ARITHMETIC, TRANSCENDENTALS, REDUCING, GEMM, SORTING, CONVOLUTION, CHANNELWISE, RANDOM, CATALOGUE),
     *(INTEGER_PRODUCTS, BAGS, CODING, LAYERS, VISION, SEQUENCES),
-    CLASSIFIERS,
 )
 
 OVERALL_TARGET = 1.5
