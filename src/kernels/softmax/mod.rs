@@ -6,7 +6,7 @@ mod kin;
 mod passes;
 
 use super::element::{Unaligned, map_lanes, with_float};
-use super::fold::{max_of, sum_of};
+use super::fold::sum_of;
 use super::{LANES, Lane, Rows, Tile};
 use crate::array::{DType, Float};
 use crate::simd::{self, Isa, Routine};
@@ -84,6 +84,28 @@ fn exp_below<I: Isa, F: Float>(x: F, max: F) -> F {
     Lane::<F, I>::new(x.sub(max)).exp_nonpositive().0
 }
 
+/// The largest element that is not NaN. A NaN spoils its line's sum anyway, so nothing need watch for one.
+#[inline(always)]
+fn peak<F: Float>(row: &[Unaligned<F>]) -> F {
+    let larger = |a: F, b: F| if b > a { b } else { a };
+    let lowest = F::from_f64(f64::NEG_INFINITY);
+    let Some(last) = row.last_chunk::<LANES>() else { return row.iter().fold(lowest, |max, x| larger(max, x.0)) };
+    let mut lanes = map_lanes(*last, lowest, |x| x.0);
+    for chunk in row.as_chunks::<LANES>().0 {
+        for lane in 0..LANES {
+            lanes[lane] = larger(lanes[lane], chunk[lane].0);
+        }
+    }
+    // Going through memory keeps the vectoriser from narrowing the loop above to suit the steps below.
+    let mut lanes = std::hint::black_box(lanes);
+    for half in [16, 8, 4, 2, 1] {
+        for lane in 0..half {
+            lanes[lane] = larger(lanes[lane], lanes[lane + half]);
+        }
+    }
+    lanes[0]
+}
+
 struct Along<F>(PhantomData<F>);
 
 impl<F: Float> Routine<Job> for Along<F> {
@@ -95,7 +117,7 @@ impl<F: Float> Routine<Job> for Along<F> {
             // SAFETY: all accesses stay in this row of each operand. As those may coincide, no reference
             // to one outlives a write to the other.
             let exponentials = unsafe {
-                let max = max_of::<I, F>(slice::from_raw_parts(from, tile.cols));
+                let max = peak(slice::from_raw_parts(from, tile.cols));
                 let mut end = [max; LANES];
                 end.as_mut_ptr().cast::<Unaligned<F>>().copy_from_nonoverlapping(from.add(whole), tile.cols - whole);
                 for start in (0..whole).step_by(LANES) {
