@@ -89,7 +89,7 @@ impl Packed {
         }
         let (tile, depths) = (Tile { rows: k, cols: n }, depth_pieces(gemm, k));
         let packed =
-            Self { block: Block::zeroed(Panels::bytes(gemm, tile))?, tile, panel_bytes: gemm.panel_cols * size };
+            Self { block: Block::recycled(Panels::bytes(gemm, tile))?, tile, panel_bytes: gemm.panel_cols * size };
         let pieces = if b.is_empty() { 0 } else { depths.count };
         pool::for_each(pieces, pool::memory_nanos(4 * packed.block.len()), |pieces| {
             for (first, depth) in pieces.map(|piece| depths.get(piece)) {
