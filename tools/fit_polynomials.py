@@ -49,6 +49,16 @@ def erfc_factor(t: mpf) -> mpf:
     return erfc(x) * exp(x * x) / t
 
 
+def mills_numerator(x: mpf) -> mpf:
+    """Over `MILLS_DENOMINATOR` of src/kernels/maths/erf.rs, it is the normal tail over the normal density."""
+    return (
+        sqrt(pi / 2)
+        * erfc(x / sqrt(2))
+        * exp(x * x / 2)
+        * mp.polyval([1, 7.5894844, 25.370301, 42.059351, 28.508689], x)
+    )
+
+
 HALF_LN2 = 0.3467
 FITS = [
     Fit(
@@ -101,6 +111,15 @@ FITS = [
         lambda t: 1 / erfc_factor(t),
         (0.163, 1),
         9,
+        None,
+    ),
+    Fit(
+        "MILLS",
+        "Mills's ratio is `P(x)/MILLS_DENOMINATOR(x)` for `0 ≤ x ≤ 13.3`, with errors relative to `1 + x²`.",
+        mills_numerator,
+        lambda x: 1 / (mills_numerator(x) * (1 + x * x)),
+        (0, 13.3),
+        3,
         None,
     ),
 ]

@@ -224,3 +224,6 @@ pub const ERFC: &[f64] = &[
     0.2828180539065066,
     0.2820663518319697,
 ];
+
+/// Mills's ratio is `P(x)/MILLS_DENOMINATOR(x)` for `0 ≤ x ≤ 13.3`, with errors relative to `1 + x²`. Error: 2^-24.7.
+pub const MILLS: &[f64] = &[0.9996159178762761, 7.601818871158573, 24.204978101329527, 35.73034167042209];

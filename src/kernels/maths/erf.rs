@@ -1,10 +1,13 @@
 //! The error function. `f64` has no wider type to absorb rounding, and uses the scalar `libm`.
 
-use super::coefficients::{ERF_FAR, ERF_NEAR, ERFC, EXP2};
+use super::coefficients::{ERF_FAR, ERF_NEAR, ERFC, EXP2, MILLS};
 use crate::array::Float;
 use crate::kernels::{Lane, select};
 use crate::simd::Isa;
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, SQRT_2};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LOG2_E};
+
+/// That of the best rational function for Mills's ratio. [`MILLS`] is fitted to it.
+const MILLS_DENOMINATOR: &[f64] = &[1.0, 7.5894844, 25.370301, 42.059351, 28.508689];
 
 impl<F: Float, I: Isa> Lane<F, I> {
     #[inline(always)]
@@ -26,18 +29,25 @@ impl<F: Float, I: Isa> Lane<F, I> {
         (self - (rounded - rounder)).polynomial(EXP2) * Self::new(rounded.0.low_bits_as_exponent(0))
     }
 
-    /// The chance that a standard normal number exceeds `self`, which must not be negative, and the density there.
+    /// The chance that a standard normal number exceeds `self`, which must not be negative, less `multiple` times
+    /// the density there.
     ///
-    /// Both have the relative error that rounding `x²` causes, which is no more than that of rounding `x` itself.
+    /// Each term has a relative error of up to `4·(1 + x²)` ULPs, as if `x` were a few roundings off. In
+    /// `f32` the result is 0 from 13.25 on, and the three polynomials do not wait for each other.
     #[inline(always)]
-    pub fn normal_tail(self) -> (Self, Self) {
-        let decay = (self.square() * -0.5).exp_nonpositive();
-        let density = decay * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI);
+    pub fn normal_tail_less(self, multiple: impl Into<Self>) -> Self {
+        const PEAK: f64 = 0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI;
         if F::IS_DOUBLE {
-            return ((self * FRAC_1_SQRT_2).erfc() * 0.5, density);
+            let density = (self.square() * -0.5).exp_nonpositive() * PEAK;
+            return (self * FRAC_1_SQRT_2).erfc() * 0.5 - density * multiple.into();
         }
-        let half_t = SQRT_2 / (self + 2.0 * SQRT_2);
-        (half_t * (half_t + half_t).polynomial(ERFC) * decay, density)
+        // At this bound the power of two is 2^-127, whose bits are those of 0.
+        let (x, rounder) = (self.at_most(13.27), Self::ROUNDER + f64::from(F::BIAS));
+        let slope = x * (-0.5 * LOG2_E);
+        let rounded = slope.mul_add(x, rounder);
+        let power = Self::new(rounded.0.low_bits_as_exponent(0)) * PEAK;
+        let density = slope.mul_add(x, rounder - rounded).polynomial(EXP2) * power;
+        density * (x.polynomial(MILLS) / x.polynomial(MILLS_DENOMINATOR) - multiple.into())
     }
 
     #[inline(always)]

@@ -35,12 +35,11 @@ pub const OPS: &[Op] = &[
 formulas! {
     EXACT: reals, Polynomial = |x| {
         let size = x.abs().at_most(FLAT);
-        (-size).mul_add(size.normal_tail().0, x.at_least(0.0))
+        (-size).mul_add(size.normal_tail_less(0.0), x.at_least(0.0))
     };
     OF_EXACT: reals, Polynomial = |x, dz| {
         let size = x.abs().at_most(FLAT);
-        let (tail, density) = size.normal_tail();
-        let below = (-size).mul_add(density, tail);
+        let below = size.normal_tail_less(size);
         dz * select(x < 0.0, below, 1.0 - below)
     };
     BY_TANH: reals, Polynomial = |x| {
