@@ -20,6 +20,13 @@ from running import execute, wrong_values
 
 LENGTHS = (1, 3, 8, 15, 16, 17, 31, 32, 33, 63, 65, 129)
 PROT_NONE = 0
+OTHER_KERNELS = (
+    "convolution_gradients.conv2d_bp",
+    "convolution_gradients.depthwise_conv2d_bp",
+    "normalisations.batchnorm_bp",
+    "normalisations.layer_norm",
+    "normalisations.layer_norm_bp",
+)
 
 _mprotect = ctypes.CDLL(None).mprotect
 _mprotect.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)
@@ -37,7 +44,7 @@ def guarded(values, order, at_end):
 
 
 def cases():
-    for name in REPRESENTATIVES:
+    for name in (*REPRESENTATIVES, *OTHER_KERNELS):
         record, rng = RECORDS[name], seeded("guard pages", name)
         for dtype in set(record.dtypes) & {FLOAT32, FLOAT64, FLOAT16, BFLOAT16, INT8}:
             for length, rows in zip(LENGTHS, LENGTHS[5:] + LENGTHS[:5], strict=True):

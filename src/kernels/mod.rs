@@ -22,6 +22,7 @@ pub mod scan;
 pub mod scatter;
 pub mod softmax;
 pub mod sort;
+mod span;
 pub mod standardise;
 mod tile;
 pub mod window;

@@ -2,18 +2,18 @@
 
 use super::element::{Unaligned, with_float};
 use super::fold::moments_of;
+use super::span::{SUM_LANES, Span};
 use super::{Rows, Tile};
 use crate::array::{DType, Float};
 use crate::simd::{self, Isa, Routine, Vector, Vectored};
 use std::marker::PhantomData;
 use std::slice;
 
-/// A row's sums run in this many lanes, whatever the width of the registers.
-const SUM_LANES: usize = 16;
 /// Elements summed in the compute type before the sums move to `f64`.
 const SUM_BLOCK: usize = 1024;
 
-/// The operands must be valid for a non-empty `tile`. The output may coincide with `x` or `dz`, and overlap nothing else.
+/// The operands must be valid for `tile`, whose rows have 16 elements or more.
+/// The output may coincide with `x` or `dz`, and overlap nothing else.
 pub struct Job {
     pub x: Rows,
     /// For the gradient.
@@ -33,55 +33,6 @@ pub fn forward(dtype: DType) -> unsafe fn(&Job) {
 
 pub fn backward(dtype: DType) -> unsafe fn(&Job) {
     with_float!(dtype, F => simd::compile::<Backward<F>, Job>())
-}
-
-/// The elements of a row that one register takes. There may be none.
-#[derive(Clone, Copy)]
-struct Span<F, V> {
-    first: usize,
-    count: usize,
-    types: PhantomData<(F, V)>,
-}
-
-impl<F: Float, V: Vector<F>> Span<F, V> {
-    #[inline(always)]
-    fn new(first: usize, count: usize) -> Self {
-        Self { first, count: count.min(V::LANES), types: PhantomData }
-    }
-
-    /// Visits a row's spans. The whole ones have a loop of their own, without masks.
-    #[inline(always)]
-    fn for_each(len: usize, mut visit: impl FnMut(Self)) {
-        for register in 0..len / V::LANES {
-            visit(Self::new(register * V::LANES, V::LANES));
-        }
-        if !len.is_multiple_of(V::LANES) {
-            visit(Self::new(len - len % V::LANES, len % V::LANES));
-        }
-    }
-
-    /// # Safety
-    /// The row must have the span's elements.
-    #[inline(always)]
-    unsafe fn load(self, row: *const u8) -> V {
-        let at = row.cast::<F>().wrapping_add(self.first);
-        // SAFETY: as the caller promises.
-        unsafe { if self.count == V::LANES { V::load(at) } else { V::load_first(at, self.count) } }
-    }
-
-    /// # Safety
-    /// As for [`Self::load`].
-    #[inline(always)]
-    unsafe fn store(self, values: V, row: *mut u8) {
-        let at = row.cast::<F>().wrapping_add(self.first);
-        // SAFETY: as the caller promises.
-        unsafe { if self.count == V::LANES { values.store(at) } else { values.store_first(at, self.count) } }
-    }
-
-    #[inline(always)]
-    fn prefetch(self, row: *const u8) {
-        simd::prefetch(row.cast::<F>().wrapping_add(self.first));
-    }
 }
 
 /// Takes a row's elements to their standard scores.
@@ -182,51 +133,26 @@ impl<F: Float + Vectored> Routine<Job> for Backward<F> {
 #[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
 unsafe fn add_up<F: Float, V: Vector<F>>(job: &Job, row: usize, scoring: Scoring<V>) -> [f64; 2] {
     let &Job { x, dz, output, tile, parameters, sums, .. } = job;
-    let (registers, mut totals) = (SUM_LANES / V::LANES, [[0.0; SUM_LANES]; 2]);
+    let mut totals = [0.0; 2];
     for start in (0..tile.cols).step_by(SUM_BLOCK) {
-        let (len, mut running) = (SUM_BLOCK.min(tile.cols - start), [[V::splat(F::ZERO); SUM_LANES]; 2]);
-        let mut add_lanes = {
+        let mut running = [[V::splat(F::ZERO); SUM_LANES]; 2];
+        Span::<F, V>::in_lanes(
+            start..tile.cols.min(start + SUM_BLOCK),
             #[inline(always)]
-            |first: usize, count: usize| {
-                for register in 0..registers {
-                    let span =
-                        Span::<F, V>::new(first + register * V::LANES, count.saturating_sub(register * V::LANES));
-                    span.prefetch(output.row(row));
-                    // SAFETY: the span lies in every row.
-                    unsafe {
-                        let (dz, scores) = (span.load(dz.row(row)), scoring.scores(span.load(x.row(row))));
-                        span.store(dz.mul_add(scores, span.load(sums.row(0))), sums.row(0));
-                        span.store(dz.add(span.load(sums.row(1))), sums.row(1));
-                        let slopes = dz.mul(span.load(parameters.row(0)));
-                        running[0][register] = running[0][register].add(slopes);
-                        running[1][register] = slopes.mul_add(scores, running[1][register]);
-                    }
-                }
-            }
-        };
-        for chunk in 0..len / SUM_LANES {
-            add_lanes(start + chunk * SUM_LANES, SUM_LANES);
-        }
-        if !len.is_multiple_of(SUM_LANES) {
-            add_lanes(start + len - len % SUM_LANES, len % SUM_LANES);
-        }
+            // SAFETY: the span lies in every row.
+            |register, span| unsafe {
+                span.prefetch(output.row(row));
+                let (dz, scores) = (span.load(dz.row(row)), scoring.scores(span.load(x.row(row))));
+                span.store(dz.mul_add(scores, span.load(sums.row(0))), sums.row(0));
+                span.store(dz.add(span.load(sums.row(1))), sums.row(1));
+                let slopes = dz.mul(span.load(parameters.row(0)));
+                running[0][register] = running[0][register].add(slopes);
+                running[1][register] = slopes.mul_add(scores, running[1][register]);
+            },
+        );
         for sum in 0..2 {
-            let mut lanes = [F::ZERO; SUM_LANES];
-            for register in 0..registers {
-                // SAFETY: the registers fill the lanes.
-                unsafe { running[sum][register].store(lanes.as_mut_ptr().add(register * V::LANES)) };
-            }
-            for lane in 0..SUM_LANES {
-                totals[sum][lane] += lanes[lane].convert::<f64>();
-            }
+            totals[sum] += Span::<F, V>::total(|register| running[sum][register]).convert::<f64>();
         }
     }
-    for half in [8, 4, 2, 1] {
-        for lanes in &mut totals {
-            for lane in 0..half {
-                lanes[lane] += lanes[lane + half];
-            }
-        }
-    }
-    [totals[0][0], totals[1][0]]
+    totals
 }

@@ -13,7 +13,14 @@ from records.conditions import takes_mode
 from records.dtypes import BOOL, FLOAT64, FLOATS, HALVES, INTEGERS, UINT16, UINT32, UINT64, UNSIGNED
 from records.reducing import Folding
 
-from . import image_differences, indexing_differences, maths_differences, sequence_differences, shape_differences
+from . import (
+    image_differences,
+    indexing_differences,
+    maths_differences,
+    normalisation_differences,
+    sequence_differences,
+    shape_differences,
+)
 from .window_differences import WINDOW_DIFFERENCES, WINDOW_INFERENCE
 
 # Custom ops that libnd4j lacks.
@@ -210,6 +217,7 @@ DIFFERENCES = [
     ("`matmul_bp`", vector_or_broadcast_gradient),
     *WINDOW_DIFFERENCES,
     *maths_differences.VALUES,
+    *normalisation_differences.VALUES,
     *sequence_differences.VALUES,
     *shape_differences.VALUES,
     *indexing_differences.VALUES,

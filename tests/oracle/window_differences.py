@@ -80,6 +80,13 @@ def differs_in_norm_gradient(c):
     return is_same or has_non_finite_input(c) or (not c.failure and np.isnan(c.theirs))
 
 
+def finds_positions(case):
+    """libnd4j is right only for a window of one, whose positions are 0, 1, 2 and so on in each image."""
+    if case.call.name != "max_pool_with_argmax":
+        return False
+    return list(case.call.arguments.i[:8]) != Window.square(2, 1).arguments[:8] or any(case.call.arguments.b)
+
+
 def has_non_finite_input(c):
     return c.any_input(lambda values: ~np.isfinite(values))
 
@@ -109,7 +116,7 @@ WINDOW_DIFFERENCES = [
     ("`extract_image_patches`", misplaces_patches),
     ("`dilation2d`", lambda c: c.entry == "dilation2d" and has_non_finite_input(c)),
     ("`upsampling2d`", lambda c: c.is_op("upsampling2d upsampling3d") and c.dtype not in FLOATS),
-    ("`max_pool_with_argmax`", lambda c: c.entry == "max_pool_with_argmax"),
+    ("`max_pool_with_argmax`", lambda c: finds_positions(c.case)),
     ("`pnormpool2d_bp`", lambda c: c.entry == "pnormpool2d_bp" and differs_in_norm_gradient(c)),
     ("A pooling window", windows_without_elements),
     ("Max pooling", lambda c: is_max_pooling(c) and c.any_input(lambda v: ~(v > -1e38)) and c.dtype in FLOATS),
@@ -119,5 +126,5 @@ WINDOW_DIFFERENCES = [
 
 WINDOW_INFERENCE = [
     ("Uneven padding", is_uneven_call),
-    ("`max_pool_with_argmax`", lambda case: case.call.name == "max_pool_with_argmax"),
+    ("`max_pool_with_argmax`", finds_positions),
 ]

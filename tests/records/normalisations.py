@@ -67,7 +67,10 @@ class LayerNorm(Real):
     def hard_cases(self, rng):
         for shape in ((301, 768), (3, 5001), (1, 2**18 + 1)):
             yield self.case(rng, draw(rng, shape, FLOAT32), [1], "last", 1e-5)
-        yield self.case(rng, draw(rng, (9, 70), FLOAT32) * 1e30, [1], "last")
+        # Squares beyond float32; far from zero; a start that is unlike the rest.
+        x = draw(rng, (9, 700), FLOAT32)
+        for strained in (x * 1e30, x + 1e4, x + np.float32(1e3) * (np.arange(700) < 16)):
+            yield self.case(rng, strained, [1], "last")
         for dtype in (FLOAT32, FLOAT64):
             yield self.case(rng, np.full((3, 70), 0.1, dtype), [1], "last")
 

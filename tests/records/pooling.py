@@ -226,6 +226,10 @@ class MaxWithPositions(Pooling):
         call = op(self.name, i=self.call(window, 0).arguments.i, b=flags, d=[dtype] if dtype != INT64 else [])
         return Case(call, [window.stored(x)], reference)
 
+    def samples(self, rng, dtype):
+        yield from super().samples(rng, dtype)
+        yield from (self.case(rng, Window.square(2, 1), draw(rng, (2, 3, 4, 5), dtype)) for _ in range(4))
+
     def bad_inputs(self, x, z):
         return [x], [z, z.astype(INT64)]
 

@@ -27,7 +27,7 @@ const STATE_BYTES: usize = 16 << 10;
 pub struct Geometry<'a> {
     pub reduction: &'a Reduction,
     pub inputs: SmallVec<[(*mut u8, Port); INPUTS]>,
-    outputs: &'a [&'a ViewMut<'a>],
+    pub outputs: &'a [&'a ViewMut<'a>],
     pub output_port: Port,
     /// Whether a leaf has a row for each output, rather than a column.
     pub along: bool,
@@ -84,8 +84,10 @@ impl<'a> Geometry<'a> {
         let packs = reduction.terms.is_some() && cols.len < LONG_ROW;
         let inputs: SmallVec<[_; INPUTS]> =
             views.iter().map(|view| (view.data(), Port::input(view.dtype, dtype).packing(packs))).collect();
-        let direct = reduction.terms.is_none()
-            && inputs[0].1.is_direct(place(inputs[0].0, 0, &Axis::UNIT, cols), Tile::row(cols.len));
+        let is_direct = |(operand, &(start, ref port)): (usize, &(*mut u8, Port))| {
+            port.is_direct(place(start, operand, &Axis::UNIT, cols), Tile::row(cols.len))
+        };
+        let direct = reduction.terms.is_none() && inputs.iter().enumerate().all(is_direct);
 
         let state_size = fold.state().size();
         let most_outputs = (STATE_BYTES / (state_size * reduction.planes())).min(LEAF) / LANES * LANES;

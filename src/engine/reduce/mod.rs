@@ -22,17 +22,13 @@ pub struct Reduction {
     /// Maps up to three inputs to what is folded. Several results are folded separately.
     pub terms: Option<(Kernel, Params)>,
     pub fold: Fold,
-    /// Maps the planes of the final states to the results. Without it, each term's result is its first plane.
+    /// Maps the planes of the final states to the results. Without it, they are the first planes.
     pub finish: Option<(Kernel, Params)>,
 }
 
 impl Reduction {
     fn terms_count(&self) -> usize {
         self.terms.as_ref().map_or(1, |(kernel, _)| kernel.outputs.into())
-    }
-
-    fn results(&self) -> usize {
-        self.finish.as_ref().map_or(self.terms_count(), |(kernel, _)| kernel.outputs.into())
     }
 
     fn planes(&self) -> usize {
@@ -44,7 +40,9 @@ impl Reduction {
 pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, outputs: &[&ViewMut]) -> Result {
     let (dims, output, Reduction { terms, fold, finish }) = (inputs[0].dims(), outputs[0], reduction);
     assert!(
-        outputs.len() == reduction.results()
+        finish
+            .as_ref()
+            .map_or(outputs.len() <= reduction.planes(), |(finish, _)| outputs.len() == usize::from(finish.outputs))
             && outputs[1..].iter().all(|other| other.dtype == output.dtype && other.matches(output))
     );
     assert!(
@@ -53,7 +51,7 @@ pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, outputs: &[&V
             && inputs.iter().all(|input| input.has_dims(dims))
             && output.has_dims(&axes.collapse(dims))
     );
-    assert!(terms.as_ref().map_or(inputs.len() == 1, |(terms, _)| inputs.len() == usize::from(terms.inputs)
+    assert!(terms.as_ref().map_or(inputs.len() == fold.inputs, |(terms, _)| inputs.len() == usize::from(terms.inputs)
         && terms.output.size() == fold.input.size()));
     assert!(
         finish

@@ -20,7 +20,7 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     #[inline]
     pub fn new(geometry: &'a Geometry<'a>) -> Result<Self> {
-        let count = FIRST_TERM_BLOCK + geometry.reduction.terms_count().max(geometry.reduction.results());
+        let count = FIRST_TERM_BLOCK + geometry.reduction.terms_count().max(geometry.outputs.len());
         let depth = geometry.leaves().next_power_of_two().ilog2() as usize + 1;
         let blocks = Blocks::new(count, geometry.block_bytes, depth * geometry.state_bytes())?;
         Ok(Self {
@@ -95,6 +95,7 @@ impl<'a> Tree<'a> {
             // SAFETY: each term has a block that holds a leaf.
             unsafe { kernel.run(&inputs[..geometry.inputs.len()], &data[..terms_count], tile, params) };
         }
+        let others = [data[1], data[2]];
         for (term, &data) in data[..terms_count].iter().enumerate() {
             let states = Rows::new(
                 states.wrapping_add(term * fold.planes() * geometry.plane_bytes),
@@ -104,6 +105,7 @@ impl<'a> Tree<'a> {
             unsafe {
                 (if geometry.along { fold.along } else { fold.across })(&Job {
                     data,
+                    others,
                     tile,
                     states,
                     positions: leaf.positions,
@@ -119,9 +121,9 @@ impl<'a> Tree<'a> {
         let (reduction, tile) = (geometry.reduction, Tile::row(group.outputs));
         let results: [_; MAX_OUTPUTS] = std::array::from_fn(|result| match reduction.finish {
             Some(_) => Rows::new(self.blocks.get(FIRST_TERM_BLOCK + result), 0),
-            None => Rows::new(planes.row(result * reduction.fold.planes()), 0),
+            None => Rows::new(planes.row(result), 0),
         });
-        let results = &results[..reduction.results()];
+        let results = &results[..geometry.outputs.len()];
         // SAFETY: the planes, every block and the destinations each hold a number for every output.
         unsafe {
             if let Some((kernel, params)) = &reduction.finish {

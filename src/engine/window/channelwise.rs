@@ -140,26 +140,38 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
     if let (Some(x), Some(gradient), Some(result)) = (as_one_image(x), as_one_image(gradient), as_one_image(result)) {
         return max_pool_gradient(dtype, window, &x, &gradient, &result);
     }
-    let needs = needs(Channelwise::mean(dtype).dtype, x);
+    let (needs, last) = (needs(Channelwise::mean(dtype).dtype, x), x.rank() - 1);
     // Windows overlap, so a block has whole images.
-    let [inputs, points] = [x, gradient].map(|view| view.dims()[1..x.rank() - 1].iter().product::<usize>());
+    let [inputs, points] = [x, gradient].map(|view| view.dims()[1..last].iter().product::<usize>());
     let blocking = Blocking::new(window, x, gradient, points * (1024 / inputs.max(points)).max(1), false);
     let nanos = nanos(window, x, gradient, 4 * needs.dtype.size());
+    // The kernel takes whole chunks of channels, and finds a sum at a fixed distance from its input.
+    let is_direct = [x, gradient, result.as_input()].iter().all(|operand| needs.are_met_by(operand))
+        && x.dims()[last].is_multiple_of(needs.channels)
+        && result.strides() == x.strides();
 
     for_each_block(&blocking, channel_pieces(x, true), nanos, |block, channels| {
+        let route = |x: &View, gradient: &View, sums: &ViewMut| {
+            let channels = channels.len().next_multiple_of(needs.channels);
+            let to_sums = sums.data().addr().wrapping_sub(x.data().addr()) as isize;
+            fill(Scalar::Signed(0), sums)?;
+            Zones::new(block, x, gradient)?.for_each(|zone| {
+                // SAFETY: the operands have room for whole chunks of channels, and the sums are laid out as `x` is.
+                unsafe { route_to_max(needs.dtype, &Routing { zone, channels, to_sums }) }
+            });
+            Ok(())
+        };
         let (x, gradient) = (block.of_input(x, channels.clone()), block.of_output(gradient, channels.clone()));
+        let result = block.of_input(result, channels.clone());
+        if is_direct {
+            return route(&x, &gradient, &result);
+        }
         with_rooms(needs, [Some(&x), Some(&x), Some(&gradient)], |rooms| {
             let [inputs, sums, gradients] = rooms.map(|room| room.expect("each was asked for"));
             copy(&x, &inputs)?;
             copy(&gradient, &gradients)?;
-            fill(Scalar::Signed(0), &sums)?;
-            let to_sums = sums.data().addr().wrapping_sub(inputs.data().addr()) as isize;
-            Zones::new(block, inputs.as_input(), gradients.as_input())?.for_each(|zone| {
-                let channels = channels.len().next_multiple_of(needs.channels);
-                // SAFETY: the rooms have whole chunks of channels, and two of them have one layout.
-                unsafe { route_to_max(needs.dtype, &Routing { zone, channels, to_sums }) }
-            });
-            copy(sums.as_input(), &block.of_input(result, channels))
+            route(inputs.as_input(), gradients.as_input(), &sums)?;
+            copy(sums.as_input(), &result)
         })
     })
 }

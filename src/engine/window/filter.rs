@@ -1,13 +1,13 @@
 //! A convolution's weights, rearranged for the kernel that suits its groups.
 
 use super::sweep::Sweep;
-use super::{Slide, channelwise, dense};
+use super::{Slide, channelwise, dense, narrow};
 use crate::array::{Array, Axes, DType, Dims, Order, View, ViewMut, overlap, try_vec};
 use crate::engine::copy::duplicate;
 use crate::engine::{Packed, copy, isolating, read_as, write_as};
 use crate::error::Result;
 use crate::kernels::gemm::Gemm;
-use crate::kernels::window::{Channelwise, WIDTH};
+use crate::kernels::window::{Channelwise, MOST_DOTS, WIDTH};
 
 pub struct Filter {
     kind: Kind,
@@ -23,6 +23,11 @@ enum Kind {
         gemm: Gemm,
         groups: Vec<Packed>,
         bias: Option<Array>,
+    },
+    /// One group, with too few outputs to fill a vector. The weights have a row for each.
+    Narrow {
+        weights: Array,
+        bias: Array,
     },
     /// Each group has one input channel, or a few and one output. The table has a depthwise job's weights for each of a group's outputs.
     Depthwise {
@@ -52,6 +57,11 @@ impl Filter {
             bias.map_or(Ok(()), |bias| write_as(&rows.narrow(0, 0..1), bias.dims(), |row| copy(bias, row)))?;
             read_as(weights, &[taps, groups, group_outputs], |weights| copy(weights, &rows.narrow(0, 1..1 + taps)))?;
             Kind::Depthwise { kernel, table, groups }
+        } else if groups == 1 && (1..=MOST_DOTS).contains(&out_channels) && group_inputs >= WIDTH {
+            let (dtype, dims) = (Gemm::for_dtype(dtype).dtype, [taps * group_inputs, out_channels]);
+            let weights = read_as(weights, &dims, |matrix| duplicate(&matrix.swap_axes(0, 1), dtype, Order::C))?;
+            let zeros = || Array::zeros(dtype, &[out_channels], Order::C);
+            Kind::Narrow { weights, bias: bias.map_or_else(zeros, |bias| duplicate(bias, dtype, Order::C))? }
         } else {
             let (gemm, mut packed) = (Gemm::for_dtype(dtype), try_vec(groups.min(out_channels))?);
             read_as(weights, &[taps * group_inputs, out_channels], |matrix| {
@@ -99,6 +109,7 @@ pub fn convolve(filter: &Filter, window: &[Slide], x: &View, z: &ViewMut) -> Res
         Kind::Dense { gemm, groups, bias } => {
             dense::run(gemm, groups, bias.as_ref().map(Array::view).as_ref(), &sweep, x, z)
         }
+        Kind::Narrow { weights, bias } => narrow::run(&weights.view(), &bias.view(), &sweep, x, z),
         &Kind::Depthwise { kernel, ref table, groups } => {
             // A group's channels, as one more spatial axis.
             let split = |dims: &[usize]| -> Dims {

@@ -10,6 +10,7 @@ mod channelwise;
 mod columns;
 mod dense;
 mod filter;
+mod narrow;
 mod patches;
 mod positions;
 pub mod quantised;

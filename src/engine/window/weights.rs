@@ -20,8 +20,9 @@ use std::ops::Range;
 /// Bytes of both operands in a block, and of a task's table.
 const BLOCK_BYTES: usize = 512 << 10;
 const TABLE_BYTES: usize = 600 << 10;
-/// The longest chain of multiply-adds.
 const MOST_POINTS: usize = 512;
+/// Points that are a multiple of this apart share a quarter or less of the first-level cache.
+const CROWDED_BYTES: usize = 256;
 /// Channels in a slice, on each side.
 const WIDEST_SLICE: usize = 256;
 const NARROWEST_SLICE: usize = 64;
@@ -136,7 +137,7 @@ impl<'a> Gradient<'a> {
         let inputs = if self.is_depthwise { outputs.clone() } else { inputs };
         let (result, mut runs) = (result.narrow(last - 1, rows).narrow(last, outputs.clone()), Vec::new());
 
-        let whole_vectors = self.padded(result.as_input(), WIDTH)?;
+        let whole_vectors = self.widened(result.as_input(), outputs.len().next_multiple_of(WIDTH))?;
         with_rooms(Needs { dtype: self.dtype, channels: 1 }, [Some(&whole_vectors)], |[table]| {
             let (table, size) = (table.expect("it was asked for"), self.dtype.size());
             fill(Scalar::Signed(0), &table)?;
@@ -160,23 +161,27 @@ impl<'a> Gradient<'a> {
         })
     }
 
-    /// A dense array like `images`, with a multiple of `lanes` channels.
-    fn padded(&self, images: &View, lanes: usize) -> Result<ArrayType> {
+    /// A dense array like `images`, with this many channels.
+    fn widened(&self, images: &View, channels: usize) -> Result<ArrayType> {
         let mut dims = Dims::from_slice(images.dims());
-        dims[images.rank() - 1] = dims[images.rank() - 1].next_multiple_of(lanes);
+        dims[images.rank() - 1] = channels;
         Ok(ArrayType { dtype: self.dtype, layout: Layout::dense(&dims, Order::C)? })
     }
 
     /// Lets `body` read a block's operands as the kernel needs them.
     fn staged(&self, x: &View, dz: &View, body: impl FnOnce(&View, &View) -> Result) -> Result {
         let (needs, last) = (Needs { dtype: self.dtype, channels: 1 }, x.rank() - 1);
-        let room_for = |images: &View, lanes: usize, slices: Pieces| {
-            // One slice of many channels would fall on few of the cache's sets.
-            let is_fit = needs.are_met_by(images) && images.dims()[last].is_multiple_of(lanes) && slices.count == 1;
-            (!is_fit).then(|| self.padded(images, lanes)).transpose()
+        let room_for = |images: &View, lanes: usize| {
+            // The dense kernel reads a few channels of many points, which must not fall on few of the cache's sets.
+            let crowds = |pitch: usize| !self.is_depthwise && (pitch * self.dtype.size()).is_multiple_of(CROWDED_BYTES);
+            let (channels, pitch) = (images.dims()[last], images.strides()[last - 1].unsigned_abs());
+            let is_fit = needs.are_met_by(images) && channels.is_multiple_of(lanes) && !crowds(pitch);
+            let whole = channels.next_multiple_of(lanes);
+            (!is_fit)
+                .then(|| self.widened(images, whole + if crowds(whole) { 64 / self.dtype.size() } else { 0 }))
+                .transpose()
         };
-        let x_type = room_for(x, if self.is_depthwise { WIDTH } else { 1 }, self.inputs)?;
-        let dz_type = room_for(dz, WIDTH, self.outputs)?;
+        let (x_type, dz_type) = (room_for(x, if self.is_depthwise { WIDTH } else { 1 })?, room_for(dz, WIDTH)?);
         with_rooms(needs, [x_type.as_ref(), dz_type.as_ref()], |rooms| {
             let mut operands = [x, dz];
             for (operand, room) in operands.iter_mut().zip(&rooms) {

@@ -2,6 +2,7 @@
 //!
 //! The order of operations depends on the tile's size alone, never on the width of the CPU's vectors.
 
+mod covariation;
 mod extreme;
 mod lanes;
 mod log_sum_exp;
@@ -12,6 +13,7 @@ use super::element::{Element, Unaligned};
 use super::{Kernel, Rows, Tile};
 use crate::array::{DType, Primitive};
 use crate::simd::{self, Isa, Routine};
+pub use covariation::covariation;
 pub use extreme::{position_of_max, position_of_min};
 use lanes::Columns;
 pub use log_sum_exp::log_sum_exp;
@@ -29,6 +31,7 @@ const GROUP: usize = 16;
 #[derive(Clone, Copy)]
 pub struct Fold {
     pub input: DType,
+    pub inputs: usize,
     /// Gives each row of a tile a state.
     pub along: unsafe fn(&Job),
     /// Gives each column of a tile a state.
@@ -45,7 +48,15 @@ impl Fold {
     fn of<F: Folding<PLANES>, const PLANES: usize>(merge: Kernel) -> Self {
         debug_assert_eq!((merge.input, merge.outputs.into()), (F::State::DTYPE, PLANES));
         let (along, across) = (simd::compile::<Along<F, PLANES>, Job>(), simd::compile::<Across<F, PLANES>, Job>());
-        Self { input: F::In::STORED, along, across, merge, positional: F::POSITIONAL, single_pass: F::SINGLE_PASS }
+        Self {
+            input: F::In::STORED,
+            inputs: 1,
+            along,
+            across,
+            merge,
+            positional: F::POSITIONAL,
+            single_pass: F::SINGLE_PASS,
+        }
     }
 
     pub fn state(&self) -> DType {
@@ -61,6 +72,8 @@ impl Fold {
 /// aligned plane with room for one number per output, and overlaps nothing else.
 pub struct Job {
     pub data: Rows,
+    /// The same, for a fold with more inputs.
+    pub others: [Rows; 2],
     pub tile: Tile,
     pub states: Rows,
     pub positions: Positions,
@@ -90,7 +103,7 @@ struct Along<F, const PLANES: usize>(PhantomData<F>);
 
 impl<F: Folding<PLANES>, const PLANES: usize> Routine<Job> for Along<F, PLANES> {
     #[inline(always)]
-    unsafe fn run<I: Isa>(&Job { data, tile, states, positions }: &Job) {
+    unsafe fn run<I: Isa>(&Job { data, tile, states, positions, .. }: &Job) {
         for row in 0..tile.rows {
             // SAFETY: the job covers this row, and a state for it in each plane.
             unsafe {
@@ -107,7 +120,7 @@ struct Across<F, const PLANES: usize>(PhantomData<F>);
 
 impl<F: Folding<PLANES>, const PLANES: usize> Across<F, PLANES> {
     #[inline(always)]
-    unsafe fn in_groups<I: Isa, const N: usize>(&Job { data, tile, states, positions }: &Job) {
+    unsafe fn in_groups<I: Isa, const N: usize>(&Job { data, tile, states, positions, .. }: &Job) {
         for group in 0..tile.cols.div_ceil(N) {
             // The last group reaches back over its neighbour, and writes the same states again.
             let first = (group * N).min(tile.cols - N);

@@ -5,21 +5,44 @@
 
 use super::lanes::{Columns, fold_row};
 use super::monoid::{Combine, Sum};
-use super::{Fold, Folding, Positions};
+use super::{Fold, Folding, GROUP, Positions};
 use crate::array::{DType, Float};
 use crate::kernels::Lane;
-use crate::kernels::element::{Unaligned, map_lanes, with_float};
+use crate::kernels::element::{Element, Unaligned, map_lanes, with_float};
 use crate::kernels::formula::formulas;
+use crate::kernels::span::sum_lanes;
 use crate::simd::Isa;
 use std::marker::PhantomData;
+use std::ops::Range;
 
 pub fn moments(dtype: DType) -> Fold {
     with_float!(dtype, F => Fold::of::<Moments<F>, 4>((MERGE.kernel)(DType::F64)))
 }
 
-/// The state of one row, which must not be empty.
+/// The state of one row, which must have a [`GROUP`] of elements, to the precision of `F`.
+///
+/// A short row is tried in that type, about the mean of its start. That stands unless it cancelled or left the range.
 #[inline(always)]
 pub fn moments_of<I: Isa, F: Float>(row: &[Unaligned<F>]) -> [f64; 4] {
+    const LONGEST: usize = 4096;
+    const SAFE_SQUARES: Range<f64> = 1e-25..1e35;
+    if row.len() <= LONGEST {
+        let start = F::load::<I, GROUP>(row.first_chunk().expect("the row has a group"));
+        let pivot = sum_lanes(&start).mul(F::from_f64(1.0 / GROUP as f64));
+        let step = {
+            #[inline(always)]
+            |[sum, squares]: [F; 2], x: F| {
+                let deviation = Lane::<F, I>::new(x.sub(pivot));
+                [sum.add(deviation.0), deviation.mul_add(deviation, Lane::new(squares)).0]
+            }
+        };
+        let [sum, squares] = fold_row::<I, F, F, 2, 32>(row, [F::ZERO; 2], step, F::add);
+        let (count, sum, squares) = (row.len() as f64, sum.convert::<f64>(), squares.convert::<f64>());
+        let centred = centred(squares, sum, sum / count);
+        if SAFE_SQUARES.contains(&squares) && 2.0 * centred > squares {
+            return [centred, count, pivot.convert(), sum / count];
+        }
+    }
     Moments::<F>::along::<I>(row, Positions { first: 0, step: 0 })
 }
 

@@ -1,6 +1,6 @@
 //! Sums over a zone's points of the input under each tap times the output's gradient.
 //!
-//! Every sum is one chain of multiply-adds in the order of the points, whatever the width of the registers.
+//! Every sum is a chain of multiply-adds for each stretch of points, in their order, whatever the width of the registers.
 
 use super::{Point, Tap, Zone};
 use crate::array::{DType, Primitive};
@@ -9,6 +9,9 @@ use crate::kernels::element::with_float;
 use crate::kernels::gemm::Run;
 use crate::simd::{self, Isa, Routine, Vector, Vectored};
 use std::marker::PhantomData;
+
+/// The points that all the channels take before any goes on, so that they stay in the first-level cache.
+const STRETCH: usize = 128;
 
 /// The zone's outputs hold gradients, and are only read. They and the sums have `cols` contiguous channels, which is
 /// a multiple of [`WIDTH`](super::WIDTH).
@@ -43,16 +46,20 @@ struct Pairs<P>(PhantomData<P>);
 impl<P: Vectored> Routine<Correlation<'_>> for Pairs<P> {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &Correlation) {
-        let mut col = 0;
-        while col < job.cols {
-            // SAFETY: the registers lie within the columns.
-            col += unsafe {
-                match (job.cols - col) / P::Register::<I>::LANES {
-                    4.. if I::REGISTERS >= 32 => Panel::<P, P::Register<I>, 4>::at(job, col).add_runs(job.runs),
-                    2.. => Panel::<P, P::Register<I>, 2>::at(job, col).add_runs(job.runs),
-                    _ => Panel::<P, P::Register<I>, 1>::at(job, col).add_runs(job.runs),
-                }
-            };
+        for points in job.zone.points.chunks(STRETCH) {
+            let mut col = 0;
+            while col < job.cols {
+                // SAFETY: the registers lie within the columns.
+                col += unsafe {
+                    match (job.cols - col) / P::Register::<I>::LANES {
+                        4.. if I::REGISTERS >= 32 => {
+                            Panel::<P, P::Register<I>, 4>::at(job, points, col).add_runs(job.runs)
+                        }
+                        2.. => Panel::<P, P::Register<I>, 2>::at(job, points, col).add_runs(job.runs),
+                        _ => Panel::<P, P::Register<I>, 1>::at(job, points, col).add_runs(job.runs),
+                    }
+                };
+            }
         }
     }
 }
@@ -62,11 +69,9 @@ struct Channels<P>(PhantomData<P>);
 impl<P: Vectored> Routine<Correlation<'_>> for Channels<P> {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &Correlation) {
-        /// The points that all the channels take before any goes on, so that memory is read in order.
-        const STRETCH: usize = 128;
         for points in job.zone.points.chunks(STRETCH) {
             for col in (0..job.cols).step_by(P::Register::<I>::LANES) {
-                let panel = Panel::<P, P::Register<I>, 1> { points, ..Panel::at(job, col) };
+                let panel = Panel::<P, P::Register<I>, 1>::at(job, points, col);
                 let (nines, rest) = job.zone.taps.as_chunks::<9>();
                 let (threes, ones) = rest.as_chunks::<3>();
                 // SAFETY: the register lies within the columns.
@@ -97,8 +102,8 @@ struct Panel<'a, P, V, const WIDTH: usize> {
 #[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
 impl<'a, P: Primitive, V: Vector<P>, const WIDTH: usize> Panel<'a, P, V, WIDTH> {
     #[inline(always)]
-    fn at(job: &Correlation<'a>, col: usize) -> Self {
-        Self { points: job.zone.points, sums: job.sums, col, types: PhantomData }
+    fn at(job: &Correlation, points: &'a [Point], col: usize) -> Self {
+        Self { points, sums: job.sums, col, types: PhantomData }
     }
 
     #[inline(always)]

@@ -3,12 +3,14 @@
 //! Padding is never read: a job lists only the taps that lie in the image.
 
 mod correlate;
+mod dots;
 mod locate;
 mod patches;
 mod route;
 mod slide;
 
 pub use correlate::{Correlation, correlate_channels, correlate_pairs};
+pub use dots::{Dots, MOST_DOTS, dot_products};
 pub use locate::{Location, locate_max};
 pub use patches::{Mover, Offsets, Patches, folding, unfolding};
 pub use route::{Routing, route_to_max};

@@ -19,6 +19,8 @@ formulas! {
 pub const MEAN: Reducer = Reducer::real(fold::sum).then(PER_ELEMENT).if_empty(Empty::Value(f64::NAN));
 pub const VARIANCE: Reducer = Reducer::real(fold::moments).then(SPREAD);
 pub const DEVIATION: Reducer = Reducer::real(fold::moments).then(ROOT_SPREAD);
+/// Of x, y and a centre: the sums of y, of x less the centre, and of the products of those.
+pub const COVARIATION: Reducer = Reducer::real(fold::covariation);
 const ENTROPY: Reducer = Reducer::real(fold::sum).of(INFORMATION);
 
 pub const OPS: &[Op] = &[

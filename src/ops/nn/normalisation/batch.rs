@@ -9,8 +9,7 @@ use crate::kernels::formula::formulas;
 use crate::ops::arguments::check_gradient;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{apply, expanded, floats, real_like, values, working_dtype};
-use crate::ops::reduce::statistics::VARIANCE;
-use crate::ops::reduce::totals::SUM;
+use crate::ops::reduce::statistics::{COVARIATION, VARIANCE};
 use std::ops::Range;
 
 const HAS_GAIN: Argument = Argument::flag("has_gain", &[Source::Int(0)]);
@@ -78,8 +77,7 @@ formulas! {
     STATISTICS: doubles -> 3 = |squares, count, pivot, offset|
         [pivot + offset, squares / count, squares / (count - 1.0).at_least(1.0)];
 
-    TERMS: reals -> 3 = |x, dz, mean| [dz, x - mean, (x - mean) * dz];
-    /// Those of [`SLOPE`], from the sums of the terms.
+    /// Those of [`SLOPE`], from [`COVARIATION`].
     FACTORS: doubles -> 3 = |dz, deviations, products, variance, gain; epsilon, count| {
         let of_dz = gain / (variance + epsilon).sqrt();
         let of_x = -of_dz * products / (count * (variance + epsilon));
@@ -200,7 +198,7 @@ impl Operator for Gradient {
         let (dz, [gain, _]) = (&expanded(&call.inputs[*dz], x.dims())?, plan.gain_and_bias(call));
         let [mean, variance] = [1, 2].map(|input| plan.along_channels(&call.inputs[input]));
         let dtype = working_dtype(&[x, dz, &mean, &variance, &gain, dx.as_input()]);
-        let sums: [_; 3] = SUM.of(TERMS).to_arrays(&[x, dz, &mean.broadcast(x.dims())?], plan.batch, &[], dtype)?;
+        let sums: [_; 3] = COVARIATION.to_arrays(&[x, dz, &mean.broadcast(x.dims())?], plan.batch, &[], dtype)?;
         let [total, deviations, products] = &sums.each_ref().map(Array::view);
 
         let mut factors = [plan.room(dtype)?, plan.room(dtype)?, plan.room(dtype)?];
