@@ -130,7 +130,6 @@ impl<F: Float + Vectored> Routine<Job> for Backward<F> {
 /// # Safety
 /// As for the job, which must have the row.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
 unsafe fn add_up<F: Float, V: Vector<F>>(job: &Job, row: usize, scoring: Scoring<V>) -> [f64; 2] {
     let &Job { x, dz, output, tile, parameters, sums, .. } = job;
     let mut totals = [0.0; 2];
