@@ -89,8 +89,8 @@ oracle: $(SIGNATURES) $(TEST_ENV)/ready $(LIBND4J)/libnd4jcpu.so
 	LIBND4J_DIR=$(LIBND4J) $(TEST_ENV)/bin/pytest -q tests/oracle
 
 # CASES is a folder with run_cases.py and libnd4j/*.jsonl.
-cases: python $(SIGNATURES) $(TEST_ENV)/ready
-	PYTHONPATH=tests $(TEST_ENV)/bin/python tests/outside_cases.py $(LIBRARY) $(CASES)
+cases: python $(TEST_ENV)/ready
+	$(TEST_ENV)/bin/python $(CASES)/run_cases.py $(LIBRARY) $(CASES)/libnd4j --verbose --skip tests/skipped_cases.txt
 	NDOPS_FALLBACK=allow PYTHONPATH=bindings/python $(TEST_ENV)/bin/python $(CASES)/run_numpy_workloads.py ndops
 
 # BENCH passes options, as in `make bench-c BENCH="--quick --only gemm"`.
