@@ -24,20 +24,28 @@ def trained(programs, version):
     return on_both(lambda backend: built[backend].findings("Train", built[backend].folder))
 
 
+def assert_curves_agree(findings, name):
+    """Rounding differs, and training amplifies that, so the bound is tightest at the start."""
+    theirs, ours = (np.array(findings[backend][name]) for backend in BACKENDS)
+    np.testing.assert_allclose(ours[:5], theirs[:5], rtol=1e-4, err_msg=name)
+    by_epoch = [losses.reshape(-1, STEPS_IN_AN_EPOCH).mean(axis=1) for losses in (ours, theirs)]
+    np.testing.assert_allclose(*by_epoch, rtol=0.02, err_msg=name)
+    assert by_epoch[0][-1] < by_epoch[0][0] / 4, name
+
+
+def assert_accuracies_agree(findings, model):
+    theirs, ours = (findings[backend][f"{model} accuracy"] for backend in BACKENDS)
+    assert ours > 0.9 and abs(ours - theirs) <= 0.01
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_loss_curves_agree(trained, model):
-    """Rounding differs, and training amplifies that, so the bound is tightest at the start."""
-    theirs, ours = (np.array(trained[backend][f"{model} losses"]) for backend in BACKENDS)
-    np.testing.assert_allclose(ours[:5], theirs[:5], rtol=1e-4)
-    by_epoch = [losses.reshape(-1, STEPS_IN_AN_EPOCH).mean(axis=1) for losses in (ours, theirs)]
-    np.testing.assert_allclose(*by_epoch, rtol=0.02)
-    assert by_epoch[0][-1] < by_epoch[0][0] / 4
+    assert_curves_agree(trained, f"{model} losses")
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_accuracies_agree(trained, model):
-    theirs, ours = (trained[backend][f"{model} accuracy"] for backend in BACKENDS)
-    assert ours > 0.9 and abs(ours - theirs) <= 0.01
+    assert_accuracies_agree(trained, model)
 
 
 def test_a_model_predicts_the_same_on_the_other_backend(programs, version, trained):
@@ -49,5 +57,33 @@ def test_a_model_predicts_the_same_on_the_other_backend(programs, version, train
             np.testing.assert_allclose(after, before, atol=1e-5, err_msg=f"{model}, saved on {saver}")
 
 
-def test_gradients_match_finite_differences(programs):
-    assert programs("ndops", LATEST).findings("CheckGradients") == {"MLP": True, "LENET": True, "LSTM": True}
+def test_convolution_and_attention_in_samediff(programs):
+    built = {backend: programs(backend, LATEST) for backend in BACKENDS}
+    findings = on_both(lambda backend: built[backend].findings("TrainGraphs"))
+    for model in ("convolutional", "transformer"):
+        assert_curves_agree(findings, f"{model} losses")
+        assert_accuracies_agree(findings, model)
+    assert_curves_agree(findings, "attention layers losses")
+
+
+def test_every_updater(programs):
+    built = {backend: programs(backend, LATEST) for backend in BACKENDS}
+    findings = on_both(lambda backend: built[backend].findings("TrainWithEachUpdater"))
+    assert len(findings["ndops"]) == 10
+    for updater in findings["ndops"]:
+        assert_curves_agree(findings, updater)
+
+
+def test_words_that_share_contexts_lie_close_together(programs):
+    findings = programs("ndops", LATEST).findings("TrainWords")
+    assert len(findings) == 4
+    same_topic = np.kron(np.eye(4), np.ones((6, 6))).astype(bool)
+    for method, table in findings.items():
+        similarities = np.array(table)
+        assert similarities[same_topic].min() > similarities[~same_topic].max(), method
+
+
+@pytest.mark.parametrize(("program", "count"), [("CheckGradients", 3), ("CheckLayers", 47), ("CheckLosses", 31)])
+def test_gradients_match_finite_differences(programs, program, count):
+    findings = programs("ndops", LATEST).findings(program)
+    assert len(findings) == count and [name for name, agrees in findings.items() if not agrees] == []

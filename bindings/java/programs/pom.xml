@@ -32,6 +32,11 @@
       <artifactId>deeplearning4j-nn</artifactId>
       <version>${nd4j.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-nlp</artifactId>
+      <version>${nd4j.version}</version>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -18,6 +18,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Adam;
+import org.nd4j.linalg.learning.config.IUpdater;
 
 /** Trains each model on the digits, and saves it in the folder that is the argument. */
 public final class Train {
@@ -32,7 +33,7 @@ public final class Train {
             MultiLayerNetwork network = kind.create(Digits.SIDE);
             Report.of(
                     kind + " losses",
-                    () -> losses(kind.shaped(digits.training), batch -> {
+                    () -> losses(kind.shaped(digits.training), EPOCHS, batch -> {
                         network.fit(batch);
                         return network.score();
                     }));
@@ -41,19 +42,20 @@ public final class Train {
                     kind.name(), network.output(kind.shaped(digits.heldOut).getFeatures()), digits);
         }
 
-        SameDiff graph = graph();
-        Report.of(
-                "SameDiff losses",
-                () -> losses(digits.training, batch -> {
-                    Map<String, INDArray> inputs = new HashMap<>();
-                    inputs.put("pixels", batch.getFeatures());
-                    inputs.put("labels", batch.getLabels());
-                    double loss = graph.outputSingle(inputs, "loss").getDouble(0);
-                    graph.fit(batch);
-                    return loss;
-                }));
+        SameDiff graph = graph(new Adam(3e-2));
+        Report.of("SameDiff losses", () -> losses(digits.training, EPOCHS, batch -> step(graph, batch)));
         graph.save(new File(arguments[0], "SameDiff.fb"), true);
         reportPredictions("SameDiff", predict(graph, digits), digits);
+    }
+
+    /** Trains on a batch, and returns its loss before that. */
+    static double step(SameDiff graph, DataSet batch) {
+        Map<String, INDArray> inputs = new HashMap<>();
+        inputs.put("pixels", batch.getFeatures());
+        inputs.put("labels", batch.getLabels());
+        double loss = graph.outputSingle(inputs, "loss").getDouble(0);
+        graph.fit(batch);
+        return loss;
     }
 
     static INDArray predict(SameDiff graph, Digits digits) {
@@ -65,16 +67,16 @@ public final class Train {
         Report.of(model + " accuracy", () -> Digits.accuracy(chances, digits.heldOut.getLabels()));
     }
 
-    private static List<Double> losses(DataSet data, ToDoubleFunction<DataSet> step) {
+    static List<Double> losses(DataSet data, int epochs, ToDoubleFunction<DataSet> step) {
         List<Double> losses = new ArrayList<>();
         List<DataSet> batches = data.batchBy(BATCH);
-        for (int epoch = 0; epoch < EPOCHS; epoch++) {
+        for (int epoch = 0; epoch < epochs; epoch++) {
             batches.forEach(batch -> losses.add(step.applyAsDouble(batch)));
         }
         return losses;
     }
 
-    private static SameDiff graph() {
+    static SameDiff graph(IUpdater updater) {
         Nd4j.getRandom().setSeed(42);
         SameDiff graph = SameDiff.create();
         SDVariable pixels = graph.placeHolder("pixels", DataType.FLOAT, -1, Digits.PIXELS);
@@ -86,7 +88,7 @@ public final class Train {
         graph.loss().softmaxCrossEntropy(labels, logits, null).add("loss", penalty);
         graph.setLossVariables("loss");
         graph.setTrainingConfig(TrainingConfig.builder()
-                .updater(new Adam(3e-2))
+                .updater(updater)
                 .dataSetFeatureMapping("pixels")
                 .dataSetLabelMapping("labels")
                 .build());
