@@ -7,6 +7,8 @@ use crate::kernels::{Lane, select};
 use crate::simd::Isa;
 use std::f64::consts::{LN_2, LOG2_E};
 
+const LIFT: u32 = 64;
+
 /// `ln 2` in two parts. The first is short enough that its product with any exponent is exact.
 pub(super) const fn ln2_parts<F: Float>() -> (f64, f64) {
     if F::IS_DOUBLE { (0.693147180559663, 2.8235290563031577e-13) } else { (0.693145751953125, 1.4286068203094173e-06) }
@@ -72,13 +74,26 @@ impl<F: Float, I: Isa> Lane<F, I> {
         ((clamped - (rounded - rounder)) * LN_2).exp_near_zero() * a * b
     }
 
-    /// `e^x` for `x ≤ 0`. The power of two is raised and the polynomial lowered, so one factor reaches the subnormals.
+    /// `e^r·2^n`, where the low bits of `rounded` hold `n` plus the bias and the lift. The power of two is raised and
+    /// the polynomial lowered, so one factor reaches the subnormals.
+    #[inline(always)]
+    fn exp_lifted(r: Self, rounded: Self) -> Self {
+        r.exp_near_zero_times(1.0 / (1u128 << LIFT) as f64) * Self::new(rounded.0.low_bits_as_exponent(0))
+    }
+
+    /// `e^x` for `x ≤ 0`.
     #[inline(always)]
     pub fn exp_nonpositive(self) -> Self {
-        const LIFT: u32 = 64;
-        const DROP: f64 = 1.0 / (1u128 << LIFT) as f64;
         let (r, rounded) = self.at_least(per_type::<F>(-105.0, -746.0)).reduce_by_ln2(F::BIAS + LIFT);
-        r.exp_near_zero_times(DROP) * Self::new(rounded.0.low_bits_as_exponent(0))
+        Self::exp_lifted(r, rounded)
+    }
+
+    /// The same for the difference of two floats. `ln 2` in one part errs about as much as that difference's rounding.
+    #[inline(always)]
+    pub fn exp_of_difference(self) -> Self {
+        let (x, rounder) = (self.at_least(per_type::<F>(-105.0, -746.0)), Self::ROUNDER + f64::from(F::BIAS + LIFT));
+        let rounded = x.mul_add(LOG2_E, rounder);
+        Self::exp_lifted((rounded - rounder).mul_add(-LN_2, x), rounded)
     }
 
     /// `e^x / 2`, which is finite for a little longer than `e^x` is.

@@ -46,6 +46,9 @@ struct Batch<'a, R, F, const N: usize> {
 
 /// The methods need a valid job whose rows have at least `N` elements, and a row of it.
 impl<R: Rule, F: Float, const N: usize> Batch<'_, R, F, N> {
+    /// No position is counted. The one element of a row's class is visited by itself.
+    const NOWHERE: [F; N] = [F::LOWEST; N];
+
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &LossJob) {
         let (rows, cols) = (job.lines.tile.rows, job.lines.tile.cols);
@@ -101,13 +104,21 @@ impl<R: Rule, F: Float, const N: usize> Batch<'_, R, F, N> {
     }
 
     #[inline(always)]
-    unsafe fn lanes(&self, row: usize, max: F) -> Lanes<R, F, N> {
+    unsafe fn lanes<const M: usize>(&self, row: usize, max: F) -> Lanes<R, F, M> {
         let mut lanes = Lanes::new(self.job, max);
-        if R::IS_LOSS {
+        if R::IS_LOSS && (M == 1 || !R::HAS_CLASS) {
             // SAFETY: a loss is given an element for each row.
-            lanes.given = [unsafe { self.job.given.row(row).cast::<F>().read_unaligned() }; N];
+            lanes.given = [unsafe { self.job.given.row(row).cast::<F>().read_unaligned() }; M];
         }
         lanes
+    }
+
+    #[inline(always)]
+    unsafe fn class(&self, row: usize, max: F) -> (Lanes<R, F, 1>, usize) {
+        // SAFETY: as the caller promises.
+        let one = unsafe { self.lanes::<1>(row, max) };
+        let class = (one.given[0].convert::<i64>() as usize).min(self.job.lines.tile.cols - 1);
+        (one, class)
     }
 
     /// The chunks before the last, in runs of at most `len`.
@@ -122,9 +133,9 @@ impl<R: Rule, F: Float, const N: usize> Batch<'_, R, F, N> {
         let (job, mut totals, mut sums) = (self.job, [0.0; 3], [[F::ZERO; N]; 3]);
         // SAFETY: the chunks lie in the row.
         unsafe {
-            let lanes = self.lanes(row, max);
+            let lanes = self.lanes::<N>(row, max);
             lanes.add_terms::<I>(
-                &lanes.read::<I>(job, row, self.last, counting_from(self.last)),
+                &lanes.read::<I>(job, row, self.last, Self::NOWHERE),
                 self.whole * N - self.last,
                 &mut sums,
             );
@@ -133,15 +144,21 @@ impl<R: Rule, F: Float, const N: usize> Batch<'_, R, F, N> {
                     // The exponentials leave the memory system idle.
                     prefetch::<F, N>(&[job.lines.input, job.lines.second][..R::INPUTS], row + self.ahead, index * N);
                     prefetch::<F, N>(&[job.lines.output, job.second_output][..R::OUTPUTS], row, index * N);
-                    let chunk = lanes.read::<I>(job, row, index * N, counting_from(index * N));
+                    let chunk = lanes.read::<I>(job, row, index * N, Self::NOWHERE);
                     lanes.add_terms::<I>(&chunk, 0, &mut sums);
                     if R::IS_GRADIENT {
                         kept.add(index % KEPT).write(chunk.exponentials);
                     }
                 }
-                for sum in 0..R::TERMS + 1 {
+                for sum in 0..if R::HAS_CLASS { 1 } else { R::TERMS + 1 } {
                     totals[sum] += halving(std::mem::replace(&mut sums[sum], [F::ZERO; N]), F::add).convert::<f64>();
                 }
+            }
+            if R::HAS_CLASS {
+                let (one, class) = self.class(row, max);
+                let mut terms = [[F::ZERO]; 3];
+                one.add_terms::<I>(&one.read::<I>(job, row, class, one.given), 0, &mut terms);
+                totals[1] = terms[1][0].convert();
             }
         }
         totals
@@ -150,20 +167,26 @@ impl<R: Rule, F: Float, const N: usize> Batch<'_, R, F, N> {
     #[inline(always)]
     unsafe fn write<I: Isa>(&self, row: usize, max: F, [first, second]: [F; 2], kept: *mut [F; N]) {
         let job = self.job;
-        // SAFETY: the chunks lie in the row. The last is read before any is written.
+        // SAFETY: the chunks lie in the row. The last and the class are read before any is written.
         unsafe {
-            let mut lanes = self.lanes(row, max);
+            let mut lanes = self.lanes::<N>(row, max);
             (lanes.constants[0], lanes.constants[1]) = ([first; N], [second; N]);
-            let last = lanes.results::<I>(&lanes.read::<I>(job, row, self.last, counting_from(self.last)));
+            let last = lanes.results::<I>(&lanes.read::<I>(job, row, self.last, Self::NOWHERE));
+            let mut at_class = None;
+            if R::HAS_CLASS {
+                let (mut one, class) = self.class(row, max);
+                (one.constants[0], one.constants[1]) = ([first], [second]);
+                at_class = Some((class, one.results::<I>(&one.read::<I>(job, row, class, one.given))));
+            }
             for run in self.runs(KEPT) {
                 if R::IS_GRADIENT && self.whole > KEPT {
                     for index in run.clone() {
-                        kept.add(index % KEPT).write(lanes.read::<I>(job, row, index * N, [F::ZERO; N]).exponentials);
+                        kept.add(index % KEPT).write(lanes.read::<I>(job, row, index * N, Self::NOWHERE).exponentials);
                         end_of_chunk();
                     }
                 }
                 for index in run {
-                    let mut chunk = lanes.read::<I>(job, row, index * N, counting_from(index * N));
+                    let mut chunk = lanes.read::<I>(job, row, index * N, Self::NOWHERE);
                     if R::IS_GRADIENT {
                         chunk.exponentials = kept.add(index % KEPT).read();
                     }
@@ -172,6 +195,9 @@ impl<R: Rule, F: Float, const N: usize> Batch<'_, R, F, N> {
                 }
             }
             Lanes::<R, F, N>::write(job, row, self.last, last);
+            if let Some((class, results)) = at_class {
+                Lanes::<R, F, 1>::write(job, row, class, results);
+            }
         }
     }
 }
@@ -194,14 +220,4 @@ fn prefetch<F, const N: usize>(operands: &[Rows], row: usize, col: usize) {
             simd::prefetch(cells::<F, N>(rows, row, col).wrapping_byte_add(64 * line));
         }
     }
-}
-
-#[inline(always)]
-fn counting_from<F: Float, const N: usize>(first: usize) -> [F; N] {
-    // From the one before, or the compiler would treat the first lane apart.
-    let mut positions = [F::from_i64(first as i64 - 1); N];
-    for (lane, position) in positions.iter_mut().enumerate() {
-        *position = position.add(F::from_i64(lane as i64 + 1));
-    }
-    positions
 }

@@ -56,6 +56,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Rule for Entropy<INPUTS, OUTPUTS
     const OUTPUTS: usize = OUTPUTS;
     const TERMS: usize = INPUTS;
     const IS_LOSS: bool = true;
+    const HAS_CLASS: bool = INPUTS == 1;
     const IS_GRADIENT: bool = OUTPUTS > 0;
 
     /// A class with no label costs nothing, even if it is impossible.

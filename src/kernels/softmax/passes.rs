@@ -27,6 +27,8 @@ pub(super) trait Rule: 'static {
     const TERMS: usize;
     /// Whether each line is given a number, and yields a loss.
     const IS_LOSS: bool = false;
+    /// Whether that number is a position, the only one at which there is a term.
+    const HAS_CLASS: bool = false;
     /// Whether `results` reads the exponential.
     const IS_GRADIENT: bool;
 
@@ -75,7 +77,7 @@ impl<R: Rule, F: Float, const N: usize> Lanes<R, F, N> {
         let mut exponentials = [F::ZERO; N];
         for lane in 0..N {
             shifted[lane] = shifted[lane].sub(self.max[lane]);
-            exponentials[lane] = Lane::<F, I>::new(shifted[lane]).exp_nonpositive().0;
+            exponentials[lane] = Lane::<F, I>::new(shifted[lane]).exp_of_difference().0;
         }
         Chunk { shifted, exponentials, second, positions }
     }
@@ -94,6 +96,7 @@ impl<R: Rule, F: Float, const N: usize> Lanes<R, F, N> {
 
     /// Adds all but the first `skipped` lanes.
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "the lane indexes each of the sums")]
     pub fn add_terms<I: Isa>(&self, chunk: &Chunk<F, N>, skipped: usize, sums: &mut [[F; N]; 3]) {
         for lane in 0..N {
             let element = self.element::<I>(chunk, lane);
