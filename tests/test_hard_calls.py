@@ -62,3 +62,20 @@ def test_a_product_accumulates_in_a_type_that_holds_its_output(library, dtype, v
     x, y, z = np.full((2, 4), value, dtype), np.ones((4, 2), dtype), np.full((2, 2), held, z_dtype)
     custom.prepare(library, "matmul", [x, y], [z], Arguments(t=[1, 1])).run()
     assert (z == z_dtype(4 * value + held)).all()
+
+
+@pytest.mark.parametrize(
+    ("op", "shapes", "ints"),
+    [
+        ("conv2d_bp", [(2, 3, 13, 13), (3, 3, 3, 3), (3,), (2, 3, 6, 6)], [3, 3, 2, 2, 0, 0, 1, 1, 0, 0, 1]),
+        ("layer_norm_bp", [(2, 5), (5,), (5,), (2, 5)], [1]),
+    ],
+)
+def test_the_gradient_of_a_bias_may_be_left_out(library, rng, op, shapes, ints):
+    inputs, arguments = [rng.standard_normal(shape) for shape in shapes], Arguments(i=ints)
+    *expected, _ = custom.evaluate(library, op, inputs, arguments)
+    outputs = [np.zeros_like(each) for each in expected]
+    custom.prepare(library, op, inputs, outputs, arguments).run()
+    np.testing.assert_equal(outputs, expected)
+    with pytest.raises(LibraryError, match="1 outputs were given; it needs 3"):
+        custom.prepare(library, op, inputs, outputs[:1], arguments).run()

@@ -125,6 +125,7 @@ impl Listing {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Count {
     One,
+    /// An input that may be absent, or an output that may be unplanned or unwanted.
     Optional,
     /// One or more, taking all the remaining places.
     Variadic,

@@ -1,6 +1,6 @@
 //! The checks that every op shares, around its two steps.
 
-use super::declaration::{Role, places, required};
+use super::declaration::{Count, Role, places, required};
 use super::steps::Run;
 use super::{Argument, Arguments, Call, Input, Kind, Mode, Op, Operand, Output, Request, Source, tally};
 use crate::array::{Array, Buffer, DType, Flat, FlatMut, Order, Scalar, View, ViewMut, overlap};
@@ -108,9 +108,7 @@ fn check_dtype((side, index): (&str, usize), operand: &Operand, dtype: DType, fi
 /// Checks the caller's outputs against the planned ones, and runs.
 #[inline]
 pub(super) fn run_checked(op: &Op, planned: &[Output], call: &Call, run: &Run) -> Result {
-    let Some(outputs) = call.outputs.get(..planned.len()) else {
-        return Err(error!("{} outputs were given; it needs {}", call.outputs.len(), planned.len()).in_signature());
-    };
+    let Some(outputs) = call.outputs.get(..planned.len()) else { return run_discarding(op, planned, call, run) };
     let mut exact = true;
     for (index, ((output, planned), operand)) in outputs.iter().zip(planned).zip(places(op.outputs)).enumerate() {
         check_dtype(("output", index), operand, output.dtype, || call.inputs[0].dtype)?;
@@ -134,6 +132,19 @@ pub(super) fn run_checked(op: &Op, planned: &[Output], call: &Call, run: &Run) -
     }
     tally::record();
     Ok(())
+}
+
+/// The last outputs may be left out if they are optional, such as a bias's gradient. They go to scratch.
+#[cold]
+fn run_discarding(op: &Op, planned: &[Output], call: &Call, run: &Run) -> Result {
+    let (given, is_optional) = (call.outputs.len(), |operand: &Operand| operand.count == Count::Optional);
+    if given == 0 || !op.outputs.get(given..planned.len()).is_some_and(|missing| missing.iter().all(is_optional)) {
+        return Err(error!("{given} outputs were given; it needs {}", planned.len()).in_signature());
+    }
+    let scratch = planned[given..].iter().map(|output| Array::zeros(output.dtype, output.dims(), output.order));
+    let mut scratch = scratch.collect::<Result<Vec<_>>>()?;
+    let outputs: Vec<_> = call.outputs.iter().cloned().chain(scratch.iter_mut().map(Array::view_mut)).collect();
+    run_checked(op, planned, &Call { outputs: &outputs, ..*call }, run)
 }
 
 /// Outputs may overlap only by being one array that the op leaves as it is.
