@@ -48,6 +48,11 @@ pub fn to_vec<P: Primitive>(from: &View) -> Result<Vec<P>> {
     Ok(items)
 }
 
+/// Sets `to` to `items`, in c order: the reverse of `to_vec`.
+pub fn deliver<P: Primitive>(items: &[P], to: &ViewMut) -> Result {
+    read_as(&View::of_slice(items), to.dims(), |items| copy(items, to))
+}
+
 /// Lets `read` see `input` under other dimensions of the same length, pairing elements in c order.
 #[inline]
 pub fn read_as<T>(input: &View, dims: &[usize], read: impl FnOnce(&View) -> Result<T>) -> Result<T> {

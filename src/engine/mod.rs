@@ -34,7 +34,7 @@ mod workspace;
 
 pub use attention::Attention;
 pub use compress::nonzero_positions;
-pub use copy::{copy, duplicate, fill, isolating, read_as, to_vec, write_as};
+pub use copy::{copy, deliver, duplicate, fill, isolating, read_as, to_vec, write_as};
 pub use histogram::histogram;
 pub use join::join;
 pub use lines::{MAX_LINE, map_lines, score_lines};

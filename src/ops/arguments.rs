@@ -1,7 +1,6 @@
 //! Arguments that describe a result: its lengths, dtype and order.
 
 use super::custom::{Argument, Output, Request, Source};
-use super::elementwise::operands::check_dz;
 use crate::array::{DType, DTypes, Dims, Layout, MAX_RANK, Order, Scalar, resolve_axis};
 use crate::error::Result;
 use smallvec::SmallVec;
@@ -101,18 +100,4 @@ pub fn checked_output(dtype: DType, dims: Dims, order: Order) -> Result<Output> 
     ensure!(dims.len() <= MAX_RANK, "the result would have rank {}; the limit is {MAX_RANK}", dims.len());
     Layout::dense(&dims, order)?;
     Ok(Output::new(dtype, dims, order))
-}
-
-/// Refuses an input that cannot be the gradient of a result with these dimensions.
-pub fn check_gradient(request: &Request, input: usize, dims: &[usize]) -> Result {
-    let dz = request.input(input);
-    DTypes::VALUES.check(format_args!("input {input} (dz)"), dz.dtype)?;
-    check_dz(dz, dims)
-}
-
-/// Refuses an operand that does not broadcast to exactly these dimensions.
-pub fn check_broadcast(name: &str, own: &[usize], dims: &[usize]) -> Result {
-    let fits = own.iter().rev().zip(dims.iter().rev()).all(|(&own, &len)| own == len || own == 1);
-    ensure!(fits && own.len() <= dims.len(), "{name} has shape {own:?}; it must broadcast to {dims:?}");
-    Ok(())
 }

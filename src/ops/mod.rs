@@ -8,6 +8,7 @@ pub mod legacy;
 
 mod arguments;
 mod audio;
+mod checks;
 mod compression;
 mod convolution;
 mod creation;

@@ -210,6 +210,8 @@ class Beam(Real):
         )
         yield from refusals(self.name, inputs, outputs, 0)
         yield BadCall("more results than the beam holds", op(self.name, i=[0, 3, 7]), inputs, outputs, [7])
+        narrow = [ones(2, 4, 778), ones(2, dtype=np.int8)]
+        yield BadCall("labels that the lengths' dtype cannot hold", op(self.name), narrow, outputs, [777])
 
 
 RECORDS = [Loss(), LossGradient(), Beam()]

@@ -58,6 +58,19 @@ def symmetrised(name, rng, dtype, shape):
     yield Case(op(name, i=[count]), [], reference, [starts, columns, similarities])
 
 
+def star(name, rng):
+    """Every point names the first, which names them all. Searching its row for each would take quadratic time."""
+    count = 200_000
+    starts = np.array([0, *range(count, 2 * count + 1)], INT32)
+    columns = np.concatenate([np.arange(1, count + 1), np.zeros(count)]).astype(INT32)
+    there, back = rng.integers(1, 99, (2, count))
+
+    def reference():
+        return [exactly([starts], INT32), exactly([columns], INT32), exactly([np.tile(there + back, 2) / 2], FLOAT32)]
+
+    yield Case(op(name), [], reference, [starts, columns, np.concatenate([there, back]).astype(FLOAT32)])
+
+
 def pattern_refusals(name):
     def bad(why, count, starts, columns):
         inputs = [np.array(starts, INT32), np.array(columns, INT32), ones(2), ones(2, 2)]
@@ -70,6 +83,13 @@ def pattern_refusals(name):
     yield bad("too many rows", 7, [0, 1, 2], [1, 0])
     yield bad("a row beyond the entries", 2, [0, 1, 7], [1, 0])
     yield bad("no such column", 2, [0, 1, 2], [1, 7])
+
+
+def symmetrising_refusals(name):
+    yield from pattern_refusals(name)
+    inputs = [np.array([0, *[77] * 78], np.int8), np.arange(1, 78), ones(77)]
+    outputs = [ones(1, 79, dtype=np.int8), ones(1, 154, dtype=np.int8), ones(1, 154)]
+    yield BadCall("more entries than the starts' dtype holds", op(name), inputs, outputs, [154])
 
 
 def three(rng, dtype, shape):
@@ -110,7 +130,7 @@ def unlike_lengths(name):
 
 RECORDS = [
     Member("barnes_edge_forces", forces, pattern_refusals, FLOATS, hard=threaded_forces),
-    Member("barnes_symmetrized", symmetrised, pattern_refusals, FLOATS),
+    Member("barnes_symmetrized", symmetrised, symmetrising_refusals, FLOATS, hard=star),
     Member("barnes_gains", gains, unlike_lengths, FLOATS),
     Member("knn_mindistance", distances, unlike_lengths, FLOATS),
     Member("cell_contains", containments, unlike_lengths, FLOATS),

@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::ops::arguments::{bounded, checked_output};
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::operands::floats;
-use crate::ops::indexing::deliver;
 use rustfft::algorithm::Radix4;
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftDirection, Length};
@@ -95,6 +94,6 @@ impl Operator for Spectrogram {
                 plan.analyse((start / frequencies..).map(window), rows)
             })
         })?;
-        deliver(&sizes, z)
+        engine::deliver(&sizes, z)
     }
 }

@@ -1,7 +1,7 @@
 //! Pooling to a given size.
 
 use super::pooling::summing_dtype;
-use super::sliding::{CHANNELS_LAST, Geometry, Sliding, bounded, in_order};
+use super::sliding::{CHANNELS_LAST, Geometry, Sliding, at_least, in_order};
 use crate::array::View;
 use crate::engine::window::{self, Pooling, Slide};
 use crate::error::Result;
@@ -34,7 +34,7 @@ impl Operator for AdaptiveMean {
         let mut geometry = SIZING.pointwise_geometry(request, x.dims())?;
         for (len, argument) in geometry.points[1..].iter_mut().zip(SIZING.arguments) {
             ensure!(*len > 0, "x has shape {:?}; its images must not be empty", x.dims());
-            *len = bounded(request, argument, 0)?;
+            *len = at_least(request, argument, 0)?;
         }
         outputs.push(checked_output(x.dtype.or_float(), geometry.output_dims(geometry.channels(x)), x.order())?);
         Ok(geometry)

@@ -2,10 +2,12 @@
 
 use super::sliding::{CHANNELS_LAST, Geometry, Sliding, window_arguments};
 use crate::array::{Array, DType, DTypes, Order};
+use crate::engine::Workspace;
 use crate::engine::{self, window, window::Pooling};
 use crate::error::Result;
 use crate::kernels::window::Channelwise;
 use crate::ops::arguments::{DTYPE, dtype_or};
+use crate::ops::checks::holding;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::values;
 
@@ -45,23 +47,20 @@ impl Operator for MaxWithPositions {
     fn run(&self, geometry: &Geometry, call: &Call) -> Result {
         let (x, positions, request) = (&call.inputs[0], &call.outputs[1], call.request());
         let period = (x.len() / if request.flag(&COUNTS_BATCH)? { 1 } else { x.dims()[0] }).max(1);
-        let bits = 8 * positions.dtype.size() - usize::from(positions.dtype.is_signed_integer());
         ensure!(
-            (period - 1) >> bits.min(63) == 0,
+            period - 1 <= holding(positions.dtype),
             "positions run up to {}, which the output's dtype {} cannot hold",
             period - 1,
             positions.dtype
         );
 
         // In c order, an element's place in memory is its position.
-        let dtype = Channelwise::max(x.dtype).dtype;
-        let is_fit = x.dtype == dtype && x.even_stride(Order::C) == Some(1);
-        let dense = (!is_fit).then(|| engine::duplicate(x, dtype, Order::C)).transpose()?;
-        let x = geometry.images(&dense.as_ref().map_or_else(|| x.clone(), Array::view));
+        let work = Workspace::new(Channelwise::max(x.dtype).dtype);
+        let x = geometry.images(&work.dense(x)?);
         let mut found = Array::recycled(DType::I64, positions.dims(), Order::C)?;
         let takes_last = request.flag(&TAKES_LAST)?;
         window::max_positions(&geometry.window, &x, period, takes_last, &geometry.images(&found.view_mut()))?;
-        window::pool(Pooling::Max, dtype, &geometry.window, &x, &geometry.images(&call.outputs[0]))?;
+        window::pool(Pooling::Max, work.dtype, &geometry.window, &x, &geometry.images(&call.outputs[0]))?;
         engine::copy(&found.view(), positions)
     }
 }

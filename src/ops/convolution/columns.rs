@@ -1,9 +1,10 @@
 //! Unfolds images into their windows, and sums windows back into images.
 
-use super::sliding::{Geometry, Sliding, bounded, in_order, window_arguments};
+use super::sliding::{Geometry, Sliding, at_least, in_order, window_arguments};
 use crate::array::{DTypes, Dims, Order};
 use crate::engine::window::{self, Slide};
 use crate::error::Result;
+use crate::ops::checks::dims_of;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
 
@@ -55,7 +56,7 @@ fn unfolding(request: &Request) -> Result<(Geometry, Dims)> {
     let mut geometry = UNFOLDING.geometry(request, UNFOLDING.acausal_padding(request)?, None, None)?;
     // Unlike the other window ops, these leave it to the caller to work out the padding of the same mode.
     for (slide, pad) in geometry.window.iter_mut().zip(&UNFOLDING.arguments[4..]) {
-        slide.before = bounded(request, pad, 0)? as isize;
+        slide.before = at_least(request, pad, 0)? as isize;
     }
     let dims = geometry.column_dims(geometry.channels(request.input(0)));
     Ok((geometry, dims))
@@ -101,17 +102,15 @@ impl Operator for ColumnsToImage {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<[Slide; 2]> {
         let columns = request.input(0);
-        let &[batch, channels, tall, wide, rows, cols] = columns.dims() else {
-            bail!("columns has shape {:?}; it must have rank 6", columns.dims())
-        };
+        let [batch, channels, tall, wide, rows, cols] = dims_of("columns", columns)?;
         let along = |axis: usize, size: usize, count: usize| {
             let [stride, pad, len, dilation] = [0, 2, 4, 6].map(|first| &FOLDING[first + axis]);
-            let (stride, dilation) = (bounded(request, stride, 1)?, bounded(request, dilation, 1)?);
+            let (stride, dilation) = (at_least(request, stride, 1)?, at_least(request, dilation, 1)?);
             let reach = count.saturating_mul(stride).max(size.saturating_mul(dilation));
             ensure!(reach < 1 << 60, "windows of shape {:?} reach beyond any image", columns.dims());
             Ok((
-                Slide { size, stride, dilation, before: bounded(request, pad, 0)? as isize },
-                bounded(request, len, 0)?,
+                Slide { size, stride, dilation, before: at_least(request, pad, 0)? as isize },
+                at_least(request, len, 0)?,
             ))
         };
         let ((down, height), (across, width)) = (along(0, tall, rows)?, along(1, wide, cols)?);

@@ -1,6 +1,6 @@
 //! The operands of a convolution: its weights, and the shapes that they give.
 
-use super::sliding::{Geometry, Sliding, bounded};
+use super::sliding::{Geometry, Sliding, at_least};
 use crate::array::{ArrayType, DType, Dims, View, ViewMut};
 use crate::engine::window::{Filter, Slide, convolve, weights_gradient};
 use crate::engine::{read_as, write_as};
@@ -65,7 +65,7 @@ impl Convolution {
             Kind::Transposed => sliding.transposed_geometry(request, x, sizes)?,
             _ => sliding.geometry_of(request, x, sliding.padding(request)?, Some(sizes), None)?,
         };
-        first.groups = sliding.own(&GROUPS).map_or(Ok(1), |groups| bounded(request, groups, 1))?;
+        first.groups = sliding.own(&GROUPS).map_or(Ok(1), |groups| at_least(request, groups, 1))?;
         first.check_inputs(request.input(weights), x[geometry.channel_axis()])?;
         if matches!(self.kind, Kind::Depthwise | Kind::Separable) {
             first.separate_channels();

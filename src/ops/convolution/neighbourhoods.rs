@@ -1,11 +1,12 @@
 //! Windows as TensorFlow places them, on images whose channels come last: patches, and grey-scale dilation.
 
-use super::sliding::{bounded, in_order};
+use super::sliding::{at_least, in_order};
 use crate::array::{ArrayType, DTypes, Dims, Order, Scalar};
 use crate::engine::{self, window, window::Slide};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::ops::arguments::{checked_output, input_list};
+use crate::ops::checks::check_rank;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{apply, floats, values};
 
@@ -63,7 +64,7 @@ formulas! {
 
 /// Pads the window, and gives the result's dimensions with x's channels.
 fn place(window: &mut [Slide; 2], x: &ArrayType, is_same: bool) -> Result<Dims> {
-    ensure!(x.rank() == 4, "x has shape {:?}; it must have rank 4", x.dims());
+    check_rank("x", x.dims(), 4)?;
     let mut dims = Dims::from_slice(x.dims());
     for (axis, slide) in (1..).zip(window) {
         let (len, span) = (x.dims()[axis], slide.span());
@@ -85,7 +86,7 @@ impl Operator for Patches {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<[Slide; 2]> {
         let along = |axis: usize| {
-            let [size, stride, dilation] = [0, 2, 4].map(|first| bounded(request, &PATCHING[first + axis], 1));
+            let [size, stride, dilation] = [0, 2, 4].map(|first| at_least(request, &PATCHING[first + axis], 1));
             Ok(Slide { size: size?, stride: stride?, dilation: dilation?, before: 0 }) as Result<_>
         };
         let (x, mut window) = (request.input(0), [along(0)?, along(1)?]);
@@ -109,7 +110,7 @@ impl Dilation {
     /// The entry for a spatial axis, from an input if the call has it.
     fn step(request: &Request, input: usize, name: &'static str, argument: &Argument, axis: usize) -> Result<usize> {
         if input >= request.input_count() {
-            return bounded(request, argument, 1);
+            return at_least(request, argument, 1);
         }
         let steps = input_list(request, input, name)?;
         let step = steps.get(1 + axis).filter(|&&step| steps.len() == 4 && (1..=i32::MAX.into()).contains(&step));

@@ -1,6 +1,6 @@
 //! The maximum, mean and p-norm of each window.
 
-use super::sliding::{CHANNELS_LAST, Geometry, Sliding, bounded, window_arguments};
+use super::sliding::{CHANNELS_LAST, Geometry, Sliding, at_least, window_arguments};
 use crate::array::{Array, DType, DTypes, Dims, Order, Scalar, View, ViewMut};
 use crate::engine;
 use crate::engine::window::{self, Pooling};
@@ -97,7 +97,7 @@ impl Kind {
             }
             Self::Norm => Pooling::Mean { divisor: Some(1.0) },
         };
-        let norm_order = sliding.own(&ORDER).map(|order| bounded(request, order, 1)).transpose()?;
+        let norm_order = sliding.own(&ORDER).map(|order| at_least(request, order, 1)).transpose()?;
         // High powers overflow `f32` on ordinary values.
         Ok(Plan { geometry, pooling, dtype: if norm_order > Some(2) { DType::F64 } else { dtype }, norm_order })
     }

@@ -3,6 +3,8 @@
 use crate::array::{ArrayType, Dims, View};
 use crate::engine::window::Slide;
 use crate::error::Result;
+use crate::ops::arguments::bounded;
+use crate::ops::checks::check_rank;
 use crate::ops::custom::{Argument, Request, Source};
 use smallvec::{SmallVec, smallvec};
 use std::fmt::Display;
@@ -107,15 +109,14 @@ impl Sliding {
     }
 
     pub fn check_rank(&self, name: impl Display, ty: &ArrayType) -> Result {
-        ensure!(ty.rank() == self.axes + 2, "{name} has shape {:?}; it must have rank {}", ty.dims(), self.axes + 2);
-        Ok(())
+        check_rank(name, ty.dims(), self.axes + 2)
     }
 
     /// The explicit padding before and after the image.
     fn pads(&self, request: &Request, axis: usize) -> Result<[usize; 2]> {
-        let before = bounded(request, &self.arguments[2 * self.axes + axis], 0)?;
+        let before = at_least(request, &self.arguments[2 * self.axes + axis], 0)?;
         let end = &self.arguments[self.arguments.len() - self.axes + axis];
-        Ok([before, if request.int(end)? == -1 { before } else { bounded(request, end, 0)? }])
+        Ok([before, if request.int(end)? == -1 { before } else { at_least(request, end, 0)? }])
     }
 
     /// For input 0. `sizes` are the weights', if there are any; `lengths` are the output's, if they are given.
@@ -183,7 +184,7 @@ impl Sliding {
 
     /// A window of one. Of the arguments, only the layout need be declared.
     pub fn pointwise_geometry(&self, request: &Request, x: &[usize]) -> Result<Geometry> {
-        ensure!(x.len() == self.axes + 2, "x has shape {x:?}; it must have rank {}", self.axes + 2);
+        check_rank("x", x, self.axes + 2)?;
         let channels_last = self.own(&CHANNELS_LAST).map_or(Ok(false), |flag| request.flag(flag))?;
         let window = smallvec![Slide::ONE_BY_ONE; self.axes];
         let mut geometry = Geometry { window, points: Dims::from_slice(x), channels_last };
@@ -197,10 +198,10 @@ impl Sliding {
             // libnd4j takes the size from the weights when it is not positive.
             (Some(sizes), given) if given <= 0 || given as usize == sizes[axis] => sizes[axis],
             (Some(sizes), given) => bail!("{} is {given}; it must be {}, as in the weights", kernel.name, sizes[axis]),
-            (None, _) => bounded(request, kernel, 1)?,
+            (None, _) => at_least(request, kernel, 1)?,
         };
         ensure!((1..=LARGEST).contains(&size), "{} is {size}; it must be from 1 to {LARGEST}", kernel.name);
-        Ok(Slide { size, stride: bounded(request, stride, 1)?, dilation: bounded(request, dilation, 1)?, before: 0 })
+        Ok(Slide { size, stride: at_least(request, stride, 1)?, dilation: at_least(request, dilation, 1)?, before: 0 })
     }
 
     /// `pad` takes an axis's number in the window and in `x`. It pads the slide, and gives the result's length.
@@ -230,10 +231,8 @@ fn check_reach(count: usize, stride: usize) -> Result {
     Ok(())
 }
 
-pub fn bounded(request: &Request, argument: &Argument, least: usize) -> Result<usize> {
-    let value = request.int(argument)?;
-    let bounded = usize::try_from(value).ok().filter(|value| (least..=LARGEST).contains(value));
-    bounded.ok_or_else(|| error!("{} is {value}; it must be from {least} to {LARGEST}", argument.name))
+pub fn at_least(request: &Request, argument: &Argument, least: usize) -> Result<usize> {
+    bounded(request, argument, least..=LARGEST)
 }
 
 impl Geometry {

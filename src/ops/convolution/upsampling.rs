@@ -1,10 +1,11 @@
 //! Enlarges images by repeating each point.
 
-use super::sliding::{bounded, in_order};
+use super::sliding::{at_least, in_order};
 use crate::array::{ArrayType, Axes, Dims, View};
 use crate::engine;
 use crate::error::Result;
 use crate::ops::arguments::checked_output;
+use crate::ops::checks::check_rank;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{floats, values};
 use crate::ops::reduce::totals::SUM;
@@ -29,7 +30,7 @@ pub const OPS: &[Op] = &[
 ];
 
 fn spatial_axes(x: &ArrayType, axes: usize, channels_first: bool) -> Result<Range<usize>> {
-    ensure!(x.rank() == axes + 2, "x has shape {:?}; it must have rank {}", x.dims(), axes + 2);
+    check_rank("x", x.dims(), axes + 2)?;
     let first = 1 + usize::from(channels_first);
     Ok(first..first + axes)
 }
@@ -61,7 +62,7 @@ impl Operator for Upsample {
         let (x, (layout, factors)) = (request.input(0), self.0.split_last().expect("the layout is declared"));
         let mut dims = Dims::from_slice(x.dims());
         for (axis, factor) in spatial_axes(x, factors.len(), request.flag(layout)?)?.zip(factors) {
-            dims[axis] = dims[axis].saturating_mul(bounded(request, factor, 1)?);
+            dims[axis] = dims[axis].saturating_mul(at_least(request, factor, 1)?);
         }
         outputs.push(checked_output(x.dtype, dims, x.order())?);
         Ok(())

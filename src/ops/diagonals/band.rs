@@ -3,6 +3,7 @@
 use super::matrix_dims;
 use crate::array::Array;
 use crate::kernels::Params;
+use crate::ops::checks::check_gradient;
 use crate::ops::elementwise::arithmetic::BITS_AND;
 use crate::ops::reduce::totals::SUM;
 use crate::ops::shape::prelude::*;
@@ -89,7 +90,7 @@ impl Operator for UpperGradient {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Output> {
         let upper = upper_output(request)?;
-        arguments::check_gradient(request, 1, upper.dims())?;
+        check_gradient(request, 1, upper.dims())?;
         outputs.push(like_x(request));
         Ok(upper)
     }

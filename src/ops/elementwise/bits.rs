@@ -3,7 +3,7 @@
 use super::arithmetic::{BITS_AND, BITS_OR, BITS_XOR, MULTIPLY};
 use super::broadcast_output;
 use super::comparison::GREATER;
-use super::operands::{sparing_each, values};
+use super::operands::{integers, sparing_each, values};
 use super::prelude::*;
 use crate::array::{Array, Axes, DType, DTypes, Dims, Integer, Order, View};
 use crate::engine;
@@ -29,10 +29,6 @@ formulas! {
 #[inline(always)]
 pub(super) fn magnitude<P: Integer>(x: P) -> u64 {
     if x < P::ZERO { x.convert::<i64>().unsigned_abs() } else { x.convert() }
-}
-
-const fn integers(name: &'static str) -> Operand {
-    Operand::new(name, DTypes::INTEGERS)
 }
 
 const PAIR: &[Operand] = &[integers("x"), integers("y").like_first()];

@@ -13,6 +13,10 @@ pub const fn floats(name: &'static str) -> Operand {
     Operand::new(name, DTypes::FLOATS)
 }
 
+pub const fn integers(name: &'static str) -> Operand {
+    Operand::new(name, DTypes::INTEGERS)
+}
+
 pub const fn values(name: &'static str) -> Operand {
     Operand::new(name, DTypes::VALUES)
 }

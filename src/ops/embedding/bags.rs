@@ -1,12 +1,13 @@
 //! Weighted sums of a table's rows, for each way to store the table and to mark out the bags.
 
-use super::bounds::{self, check_vector};
+use super::bounds;
 use super::tables::{BITS, SCALE_DTYPE, fused_format, fused_width};
 use crate::array::{Array, DType, DTypes, Dims, Order, View, ViewMut};
 use crate::engine::bag::{Fused, Table, sum_bags};
 use crate::engine::gather::gather;
 use crate::engine::{copy, write_as};
 use crate::error::Result;
+use crate::ops::checks::check_vector;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::{ADD, MULTIPLY};
 use crate::ops::elementwise::operands::{apply, check_alike, floats};

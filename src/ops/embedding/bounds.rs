@@ -1,20 +1,9 @@
 //! Two ways to cut a list into consecutive segments. Both give where each starts, and then where the last one ends.
 
-use crate::array::{ArrayType, DType, View, try_vec};
+use crate::array::{View, try_vec};
 use crate::engine::indices::first_outside;
 use crate::engine::to_vec;
 use crate::error::Result;
-
-/// The length of an operand that must be a vector.
-pub fn check_vector(name: &str, operand: &ArrayType) -> Result<usize> {
-    ensure!(operand.rank() == 1, "{name} has shape {:?}; it must be a vector", operand.dims());
-    Ok(operand.len())
-}
-
-/// The largest count that an integer dtype holds.
-pub fn holding(dtype: DType) -> usize {
-    usize::MAX >> (64 - 8 * dtype.size() + usize::from(dtype.is_signed_integer()))
-}
 
 /// The number of the segment that each element is in.
 pub fn owners(bounds: &[usize]) -> Result<Vec<i64>> {

@@ -1,11 +1,12 @@
 //! From categorical and sparse features to dense ones.
 
-use super::bounds::{self, check_vector, owners};
+use super::bounds::{self, owners};
 use crate::array::{Array, DTypes, Dims, Order, View, try_vec};
 use crate::engine::{self, gather::gather, map, to_vec};
 use crate::error::Result;
 use crate::kernels::{Combine, Params};
 use crate::ops::arguments::checked_output;
+use crate::ops::checks::check_vector;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::comparison::EQUAL;
 use crate::ops::elementwise::operands::values;

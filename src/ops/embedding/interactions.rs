@@ -4,6 +4,7 @@ use crate::array::{Array, Axes, Dims, Order};
 use crate::engine;
 use crate::error::Result;
 use crate::ops::arguments::checked_output;
+use crate::ops::checks::dims_of;
 use crate::ops::custom::{Call, Op, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::REAL_PRODUCT;
 use crate::ops::elementwise::operands::{check_alike, floats};
@@ -28,9 +29,9 @@ impl Operator for PairwiseDot {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
         let (first, count) = (request.input(0), request.input_count());
-        ensure!(first.rank() == 2, "input 0 has shape {:?}; it must be a matrix", first.dims());
+        let [rows, _] = dims_of("input 0", first)?;
         (1..count).try_for_each(|at| check_alike((&format!("input {at}"), request.input(at)), ("input 0", first)))?;
-        outputs.push(checked_output(first.dtype, Dims::from_slice(&[first.dims()[0], pairs_among(count)]), Order::C)?);
+        outputs.push(checked_output(first.dtype, Dims::from_slice(&[rows, pairs_among(count)]), Order::C)?);
         Ok(())
     }
 

@@ -1,14 +1,15 @@
 //! Lists that are cut into consecutive segments by their lengths.
 
-use super::bounds::{self, check_vector, holding, owners};
+use super::bounds::{self, owners};
 use crate::array::{DTypes, Dims, Order, Scalar, View, try_vec};
-use crate::engine::{self, copy, fill, gather::gather, indices::first_outside, to_vec};
+use crate::engine::{self, fill, gather::gather, indices::first_outside, to_vec};
 use crate::error::Result;
 use crate::kernels::Combine;
 use crate::ops::arguments::checked_output;
+use crate::ops::checks::{check_vector, holding};
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::values;
-use crate::ops::indexing::{constant, deliver, stacked};
+use crate::ops::indexing::{constant, stacked};
 
 const SIZE: Argument = Argument::int("size", &[Source::Int(0)]).or(-1.0);
 
@@ -86,7 +87,7 @@ impl Operator for Ranges {
         let bounds = bounds::of_lengths(lengths, holding(lengths.dtype), true)?;
         let mut ranges = try_vec(2 * lengths.len())?;
         ranges.extend(bounds.windows(2).flat_map(|ends| [ends[0] as u64, (ends[1] - ends[0]) as u64]));
-        deliver(&ranges, &call.outputs[0])
+        engine::deliver(&ranges, &call.outputs[0])
     }
 }
 
@@ -108,7 +109,7 @@ impl Operator for RangeFill {
         let (bounds, mut counts) = (bounds::of_lengths(&call.inputs[0], z.len(), true)?, try_vec(z.len())?);
         counts.extend(bounds.windows(2).flat_map(|ends| 0..(ends[1] - ends[0]) as u64));
         counts.resize(z.len(), 0);
-        deliver(&counts, z)
+        engine::deliver(&counts, z)
     }
 }
 
@@ -154,6 +155,6 @@ impl Operator for GatherRanges {
             gather(x, 0, &View::of_slice(&positions), &z.narrow(0, 0..total))?;
             fill(Scalar::Signed(0), &z.narrow(0, total..dims[0]))
         })?;
-        engine::write_as(lengths, &[totals.len()], |lengths| copy(&View::of_slice(&totals), lengths))
+        engine::deliver(&totals, lengths)
     }
 }

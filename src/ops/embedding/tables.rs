@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::select;
 use crate::ops::arguments::{INFERRED, dtype_or};
+use crate::ops::checks::dims_of;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{apply, floats};
 use crate::ops::reduce::totals::{MAX, MIN};
@@ -124,7 +125,7 @@ impl Operator for Pack {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Fused> {
         let (x, format) = (request.input(0), fused_format(request)?);
-        let &[rows, width] = x.dims() else { bail!("x has shape {:?}; it must be a matrix", x.dims()) };
+        let [rows, width] = dims_of("x", x)?;
         ensure!(format.bits == 8 || width % 2 == 0, "x has {width} columns; for 4 bits there must be an even number");
         let bytes = width * format.bits / 8 + format.trailer_bytes();
         outputs.push(Output::new(DType::U8, Dims::from_slice(&[rows, bytes]), Order::C));

@@ -3,6 +3,7 @@
 use crate::array::{View, ViewMut};
 use crate::engine;
 use crate::error::Result;
+use crate::ops::checks::dims_of;
 use crate::ops::custom::{Call, Listing, Op, Operator, Output, Outputs, Request};
 use crate::ops::elementwise::operands::{floats, values};
 
@@ -37,12 +38,10 @@ impl Operator for Draw {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
         let (images, boxes) = (request.input(0), request.input(1).dims());
-        let &[batch, _, _, channels] = images.dims() else {
-            bail!("the images have shape {:?}; they must have rank 4", images.dims())
-        };
+        let [batch, _, _, channels] = dims_of("images", images)?;
         ensure!(
             matches!(*boxes, [own, _, 4] if own == batch),
-            "the boxes have shape {boxes:?}; it must be [{batch}, count, 4]"
+            "the boxes have shape {boxes:?}; they must be [{batch}, count, 4]"
         );
         if request.input_count() > 2 && !request.input(2).is_empty() {
             let colours = request.input(2).dims();

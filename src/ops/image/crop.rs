@@ -2,11 +2,12 @@
 
 use super::resize::{Window, check_sources};
 use super::resize_images::size;
-use crate::array::{Array, DTypes, Dims, Order, Scalar};
+use crate::array::{DTypes, Dims, Scalar};
 use crate::engine::resample::{Filter, Rounding, Sampling, resampled_in};
-use crate::engine::{self, pool};
+use crate::engine::{self, Workspace, pool};
 use crate::error::Result;
 use crate::ops::arguments::{checked_output, choice};
+use crate::ops::checks::dims_of;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
 
 const METHOD: Argument = Argument::int("method", &[Source::Int(0)]).or(0.0);
@@ -36,10 +37,10 @@ impl Operator for Crop {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Sampling> {
         let (images, boxes, indices, [height, width]) =
             (request.input(0), request.input(1), request.input(2), size(request, 3)?);
-        let &[_, _, _, channels] = images.dims() else {
-            bail!("the images have shape {:?}; they must have rank 4", images.dims())
+        let [.., channels] = dims_of::<4>("images", images)?;
+        let &[count, 4] = boxes.dims() else {
+            bail!("the boxes have shape {:?}; they must be [count, 4]", boxes.dims())
         };
-        let &[count, 4] = boxes.dims() else { bail!("the boxes have shape {:?}; it must be [count, 4]", boxes.dims()) };
         ensure!(
             indices.len() >= count,
             "the indices have shape {:?}; there must be one for each of {count} boxes",
@@ -59,11 +60,8 @@ impl Operator for Crop {
             bail!("an index is {index}; it must not be negative");
         }
         // Converted once, rather than for each box.
-        let dtype = resampled_in(images.dtype, crops.dtype);
-        let is_ready = matches!(sampling, Sampling::Nearest(_))
-            || images.dtype == dtype && images.even_stride(Order::C) == Some(1);
-        let converted = (!is_ready).then(|| engine::duplicate(images, dtype, Order::C)).transpose()?;
-        let images = converted.as_ref().map_or_else(|| images.clone(), Array::view);
+        let work = Workspace::new(resampled_in(images.dtype, crops.dtype));
+        let images = if matches!(sampling, Sampling::Nearest(_)) { images.clone() } else { work.dense(images)? };
         pool::for_each(count, crops.len(), |mut numbers| {
             numbers.try_for_each(|number| {
                 let (index, crop) = (indices[number] as usize, crops.index(0, number));

@@ -32,11 +32,6 @@ pub(super) fn constant<P: Primitive>(value: &P) -> View<'_> {
     View::of_slice(std::slice::from_ref(value)).with_unit_axes(&[])
 }
 
-/// Sets `output` to `items`, in c order.
-pub(super) fn deliver<P: Primitive>(items: &[P], output: &ViewMut) -> Result {
-    engine::read_as(&View::of_slice(items), output.dims(), |items| engine::copy(items, output))
-}
-
 /// Sets `output` to the elements of `x` at these positions, all counted in c order.
 pub(super) fn take(x: &View, positions: &[i64], output: &ViewMut) -> Result {
     engine::read_as(x, &[x.len()], |x| {

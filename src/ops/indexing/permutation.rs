@@ -1,7 +1,7 @@
 //! The inverse of a permutation.
 
+use super::constant;
 use super::scatter::scatter_rows;
-use super::{constant, deliver};
 use crate::array::{DTypes, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
@@ -43,6 +43,6 @@ impl Operator for Invert {
         if let Some(missing) = inverse.iter().position(|&position| position < 0) {
             bail!("x repeats a number and lacks {missing}; it must hold each from 0 to {} once", len - 1);
         }
-        deliver(&inverse, &call.outputs[0])
+        engine::deliver(&inverse, &call.outputs[0])
     }
 }

@@ -2,35 +2,32 @@
 
 use super::measure::{Measure, Report};
 use crate::array::broadcast_dims;
+use crate::ops::elementwise::operands::integers;
 use crate::ops::shape::prelude::*;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Input(1)]);
 const KEEP_DIMS: Argument = Argument::flag("keep_dims", &[Source::Bool(0)]);
 const AT_LEAST_2D: Argument = Argument::flag("at_least_2d", &[Source::Bool(1)]);
-const SHAPES: &[Operand] = &[listing("x_shape").decides_shapes(), listing("y_shape").decides_shapes()];
-
-const fn listing(name: &'static str) -> Operand {
-    Operand::new(name, DTypes::INTEGERS)
-}
+const SHAPES: &[Operand] = &[integers("x_shape").decides_shapes(), integers("y_shape").decides_shapes()];
 
 pub const OPS: &[Op] = &[
     Measure(broadcast)
         .op("broadcast_dynamic_shape", "The shape that two shapes broadcast to.")
         .inputs(SHAPES)
-        .outputs(&[listing("z")]),
+        .outputs(&[integers("z")]),
     Measure(broadcast_axes)
         .op("broadcastgradientargs", "For each of two shapes, the axes of their broadcast along which it repeats.")
         .synonyms(&["BroadcastGradientArgs"])
         .inputs(SHAPES)
-        .outputs(&[listing("x_axes"), listing("y_axes")])
+        .outputs(&[integers("x_axes"), integers("y_axes")])
         .listed(Listing::IN_PLACE),
     Measure(reduced)
         .op(
             "evaluate_reduction_shape",
             "The shape that is left of a shape after a reduction along the axes; by default, all.",
         )
-        .inputs(&[listing("shape").decides_shapes(), listing("axes").decides_shapes()])
-        .outputs(&[listing("z")])
+        .inputs(&[integers("shape").decides_shapes(), integers("axes").decides_shapes()])
+        .outputs(&[integers("z")])
         .arguments(&[KEEP_DIMS, AT_LEAST_2D]),
 ];
 

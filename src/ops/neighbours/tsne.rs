@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::select;
 use crate::ops::arguments::length;
+use crate::ops::checks::check_holds;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{apply, check_alike, floats, values};
 use std::ops::Range;
@@ -119,7 +120,7 @@ impl Operator for EdgeForces {
             }
             Ok(())
         })?;
-        engine::read_as(&View::of_slice(&forces), dims, |forces| engine::copy(forces, &call.outputs[0]))
+        engine::deliver(&forces, &call.outputs[0])
     }
 }
 
@@ -143,16 +144,22 @@ impl Operator for Symmetrise {
             None => request.input(0).len().saturating_sub(1),
         };
         let pattern = Pattern::read(request.values(0)?, request.values(1)?, request.input(2).len(), [rows; 2])?;
-        let mut pairs = try_vec(2 * pattern.columns.len())?;
-        for (row, entry) in (0..rows).flat_map(|row| pattern.entries(row).map(move |entry| (row, entry))) {
-            let column = pattern.columns[entry] as usize;
-            let mirror = pattern.entries(column).find(|&other| pattern.columns[other] as usize == row);
+        let mut places = try_vec(pattern.columns.len())?;
+        for row in 0..rows {
+            places.extend(pattern.entries(row).map(|entry| ([row, pattern.columns[entry] as usize], entry)));
+        }
+        places.sort_unstable();
+        let mut pairs = try_vec(2 * places.len())?;
+        for &([row, column], entry) in &places {
+            let first = places.get(places.partition_point(|&(place, _)| place < [column, row]));
+            let mirror = first.filter(|&&(place, _)| place == [column, row]).map(|&(_, entry)| entry);
             if mirror.is_none() || row <= column {
                 pairs.push(Pair { row, column, entry, mirror });
                 pairs.extend((row != column).then_some(Pair { row: column, column: row, entry, mirror }));
             }
         }
         pairs.sort_unstable_by_key(|pair| (pair.row, pair.entry));
+        check_holds("row_starts", request.input(0).dtype, pairs.len().max(rows.saturating_sub(1)))?;
         let results = [(0, rows + 1), (0, pairs.len()), (2, pairs.len())];
         outputs.extend(
             results.map(|(input, len)| Output::new(request.input(input).dtype, Dims::from_slice(&[1, len]), Order::C)),

@@ -2,12 +2,11 @@
 
 use super::suppression::{OVERLAP_THRESHOLD, SCORE_THRESHOLD, intersection_over_union, like_scores, survivors};
 use crate::array::{DType, DTypes, Dims, Order, View, try_vec};
-use crate::engine::{read_as, to_vec};
+use crate::engine::{deliver, read_as, to_vec};
 use crate::error::Result;
 use crate::ops::arguments::{checked_output, length};
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::floats;
-use crate::ops::indexing::deliver;
 
 const MAX_PER_CLASS: Argument = Argument::int("max_per_class", &[Source::Int(0)]).or(0.0);
 const CENTRED: Argument = Argument::flag("centred", &[Source::Bool(0)]);

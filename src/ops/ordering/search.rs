@@ -3,6 +3,7 @@
 use crate::array::{DType, DTypes, Dims, Order};
 use crate::engine;
 use crate::error::Result;
+use crate::ops::checks::check_vector;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::values;
 
@@ -25,7 +26,7 @@ impl Operator for Search {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<bool> {
         let sorted = request.input(0);
-        ensure!(sorted.rank() == 1, "sorted has shape {:?}; it must be a vector", sorted.dims());
+        check_vector("sorted", sorted)?;
         outputs.push(Output::new(DType::I64, Dims::from_slice(request.input(1).dims()), Order::C));
         request.flag(&RIGHT)
     }

@@ -5,7 +5,7 @@ use crate::engine::{self, indices, sort};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::comparison::EQUAL;
-use crate::ops::indexing::{deliver, take};
+use crate::ops::indexing::take;
 use crate::ops::reduce::truth::COUNT;
 
 const K: Argument = Argument::int("k", &[Source::Input(1), Source::Int(0)]).or(1.0);
@@ -95,7 +95,7 @@ impl Operator for TopK {
                 in_whole.extend(positions.iter().map(|position| position + (row * len) as i64));
             }
             take(rows, &in_whole, &call.outputs[0])?;
-            deliver(&positions, &call.outputs[1])
+            engine::deliver(&positions, &call.outputs[1])
         })
     }
 }

@@ -5,7 +5,6 @@ use crate::engine::sort::{Direction, argsort};
 use crate::engine::{self, to_vec};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::indexing::deliver;
 
 const MAX_OUTPUT_SIZE: Argument = Argument::int("max_output_size", &[Source::Input(2), Source::Int(0)]);
 pub(super) const OVERLAP_THRESHOLD: Argument =
@@ -140,6 +139,6 @@ impl Operator for Suppression {
     }
 
     fn run(&self, picked: &Vec<i64>, call: &Call) -> Result {
-        deliver(picked, &call.outputs[0])
+        engine::deliver(picked, &call.outputs[0])
     }
 }

@@ -4,7 +4,7 @@ use super::affine::{code_dtype, range_of};
 use crate::array::{DType, DTypes, View, try_vec};
 use crate::engine::{copy, to_vec, write_as};
 use crate::error::Result;
-use crate::ops::arguments::DTYPE;
+use crate::ops::arguments::{DTYPE, choice};
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{check_alike, floats};
 
@@ -48,16 +48,14 @@ impl Operator for Choose {
     type Plan = (Schema, DType);
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
-        let (minima, codes, number) = (request.input(0), code_dtype(request, DType::I8)?, request.int(&SCHEMA)?);
+        let (minima, codes) = (request.input(0), code_dtype(request, DType::I8)?);
         check_alike(("maxima", request.input(1)), ("minima", minima))?;
-        let schema = match number {
-            0 => Schema::Asymmetric,
-            1 => Schema::Symmetric,
-            2 => Schema::SymmetricIfSigned,
-            3 => Schema::PowerOfTwo,
-            _ => bail!("schema is {number}; it must be from 0 to 3"),
-        };
-        ensure!(number == 0 || codes.is_signed_integer(), "dtype is {codes}; a symmetric schema needs signed codes");
+        let schemas = [Schema::Asymmetric, Schema::Symmetric, Schema::SymmetricIfSigned, Schema::PowerOfTwo];
+        let schema = choice(request, &SCHEMA, &schemas)?;
+        ensure!(
+            schema == Schema::Asymmetric || codes.is_signed_integer(),
+            "dtype is {codes}; a symmetric schema needs signed codes"
+        );
         outputs.extend([DType::F32, DType::I32].map(|dtype| Output::like(minima, dtype)));
         Ok((schema, codes))
     }

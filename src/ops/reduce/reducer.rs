@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::fold::Fold;
 use crate::kernels::formula::Formula;
+use crate::ops::checks::holding;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -86,8 +87,7 @@ impl Reducer {
         if x.is_empty() {
             return engine::fill(self.empty_value(x.dtype), z);
         }
-        let positions_fit = self.kind != Kind::Position
-            || (count - 1) >> (8 * z.dtype.size() - usize::from(z.dtype.is_signed_integer())).min(63) == 0;
+        let positions_fit = self.kind != Kind::Position || count - 1 <= holding(z.dtype);
         ensure!(positions_fit, "positions run up to {}, which the output's dtype {} cannot hold", count - 1, z.dtype);
 
         let reduction = self.reduction(inputs, count, params, z.dtype);

@@ -177,5 +177,5 @@ fn product_gradient(course: Course, x: &View, dz: &View, dx: &ViewMut) -> Result
         Ok(())
     })?;
     let dx = course.arrange(dx).0;
-    engine::read_as(&View::of_slice(&slopes), dx.dims(), |slopes| engine::copy(slopes, &dx))
+    engine::deliver(&slopes, &dx)
 }

@@ -5,7 +5,6 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::bins::Bins;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::indexing::deliver;
 use crate::ops::reduce::totals::{MAX, MIN};
 
 const LISTED_BINS: Argument = Argument::int("num_bins", &[Source::Int(0)]);
@@ -86,7 +85,7 @@ impl Operator for Histogram {
         let (x, [low, high]) = (&call.inputs[0], self.range(call.inputs)?);
         // The order of the elements does not matter, so they are taken as they lie.
         let x = if x.order() == Order::F { x.permute(&(0..x.rank()).rev().collect::<Dims>()) } else { x.clone() };
-        deliver(
+        engine::deliver(
             &engine::read_as(&x, &[x.len()], |x| engine::histogram(x, &Bins::new(count, low, high)))?,
             &call.outputs[0],
         )

@@ -4,7 +4,7 @@ use crate::array::{Array, DType, DTypes, Order, try_vec};
 use crate::engine::{self, sort::Distinct};
 use crate::error::Result;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::indexing::{deliver, take};
+use crate::ops::indexing::take;
 
 pub const OPS: &[Op] =
     &[Op::new("listdiff", "The elements of x that are not in y, and their positions in c order.", &Difference)
@@ -39,6 +39,6 @@ impl Operator for Difference {
 
     fn run(&self, positions: &Vec<i64>, call: &Call) -> Result {
         take(&call.inputs[0], positions, &call.outputs[0])?;
-        deliver(positions, &call.outputs[1])
+        engine::deliver(positions, &call.outputs[1])
     }
 }

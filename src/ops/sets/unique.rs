@@ -4,7 +4,7 @@ use crate::array::{DType, DTypes};
 use crate::engine::{self, sort::Distinct};
 use crate::error::Result;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::indexing::{deliver, take};
+use crate::ops::indexing::take;
 
 const INPUTS: &[Operand] = &[Operand::new("x", DTypes::VALUES).decides_shapes()];
 const VALUES: Operand = Operand::new("values", DTypes::VALUES).like_first();
@@ -43,12 +43,12 @@ impl Operator for Unique {
 
     fn run(&self, Distinct { firsts, numbers }: &Distinct, call: &Call) -> Result {
         take(&call.inputs[0], firsts, &call.outputs[0])?;
-        deliver(numbers, &call.outputs[1])?;
+        engine::deliver(numbers, &call.outputs[1])?;
         if !self.counts {
             return Ok(());
         }
         let mut counts = engine::filled(0i64, firsts.len())?;
         numbers.iter().for_each(|&number| counts[number as usize] += 1);
-        deliver(&counts, &call.outputs[2])
+        engine::deliver(&counts, &call.outputs[2])
     }
 }

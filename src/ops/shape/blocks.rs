@@ -3,6 +3,7 @@
 use super::pad::Margins;
 use super::prelude::*;
 use crate::array::Array;
+use crate::ops::checks::check_rank;
 use smallvec::smallvec;
 
 const BLOCK_SIZE: Argument = Argument::int("block_size", &[Source::Int(0)]);
@@ -114,8 +115,7 @@ impl Blocks {
 type Block = (Dims, usize);
 
 fn square_block(request: &Request) -> Result<Block> {
-    let x = request.input(0);
-    ensure!(x.rank() == 4, "x has shape {:?}; it must have rank 4", x.dims());
+    check_rank("x", request.input(0).dims(), 4)?;
     Ok((smallvec![arguments::length("block_size", request.int(&BLOCK_SIZE)?)?; 2], 1))
 }
 

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::array::ArrayType;
+use crate::ops::checks::check_gradient;
 
 const AXIS_IS_LAST_INPUT: Argument = Argument::flag("axis_is_last_input", &[Source::Bool(0)]);
 const AXIS: Argument = Argument::int("axis", &[Source::LastInputIf(&AXIS_IS_LAST_INPUT), Source::Int(0)]);
@@ -85,7 +86,7 @@ impl Operator for ConcatGradient {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<(usize, Output)> {
         let (Plan { axis, count }, joined) = Plan::new(request, 1)?;
-        arguments::check_gradient(request, count, joined.dims())?;
+        check_gradient(request, count, joined.dims())?;
         like_inputs(request, count, outputs)?;
         Ok((axis, joined))
     }

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::engine::pool;
+use crate::ops::checks::check_gradient;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Input(1), Source::Int(0)]);
 const LISTED_AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
@@ -64,7 +65,7 @@ impl Operator for ReverseGradient {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<(usize, Axes)> {
         let (input, argument) = if request.input_count() > 2 { (2, &AXES) } else { (1, &LISTED_AXES) };
-        arguments::check_gradient(request, input, request.input(0).dims())?;
+        check_gradient(request, input, request.input(0).dims())?;
         outputs.push(like_x(request));
         Ok((input, axes(request, argument)?))
     }

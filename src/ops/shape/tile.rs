@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::array::MAX_RANK;
+use crate::ops::checks::{check_broadcast, check_gradient};
 use crate::ops::reduce::totals::SUM;
 
 /// A run of this many bytes is copied at full speed.
@@ -136,7 +137,7 @@ impl Operator for Untiling {
         let repeats_are_input = matches!(self.0, Tiling::ByRepeats) && request.input_count() > 2;
         let (input, repeats) = if repeats_are_input { (2, &REPEATS) } else { (1, &LISTED_REPEATS) };
         let tiled = self.0.result(request, repeats)?;
-        arguments::check_gradient(request, input, tiled.dims())?;
+        check_gradient(request, input, tiled.dims())?;
         outputs.push(like_x(request));
         Ok((input, tiled))
     }
@@ -160,7 +161,7 @@ impl Viewer for Broadcast {
 
     fn plan(&self, request: &Request) -> Result<(Dims, Output)> {
         let (x, dims) = (request.input(0), arguments::dims(request, &SHAPE)?);
-        arguments::check_broadcast("x", x.dims(), &dims)?;
+        check_broadcast("x", x.dims(), &dims)?;
         Ok((dims.clone(), checked_output(x.dtype, dims, x.order())?))
     }
 

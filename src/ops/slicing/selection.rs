@@ -1,5 +1,6 @@
 //! What every kind of slice comes down to, and its gradient.
 
+use crate::ops::checks::check_gradient;
 use crate::ops::shape::prelude::*;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -114,7 +115,7 @@ impl Operator for SliceGradient {
         let count = request.input_count();
         let (input, others) = if self.comes_last { (count - 1, 1..count - 1) } else { (1, 2..count) };
         let selection = select(self.select, request, others)?;
-        arguments::check_gradient(request, input, &selection.dims)?;
+        check_gradient(request, input, &selection.dims)?;
         outputs.push(like_x(request));
         Ok((input, selection))
     }

@@ -61,7 +61,7 @@ pub fn unravel(offsets: &View, layout: &Layout, coordinates: &ViewMut) -> Result
         let offset = engine::to_vec::<i64>(&offsets.narrow(0, row..row + 1))?[0];
         bail!("flat index {offset} in row {row} is no element's offset in shape {dims:?} with strides {strides:?}");
     }
-    engine::read_as(&View::of_slice(&indices), coordinates.dims(), |rows| engine::copy(rows, coordinates))
+    engine::deliver(&indices, coordinates)
 }
 
 fn column<'a, Access>(rows: &View<'a, Access>, axis: usize) -> View<'a, Access> {

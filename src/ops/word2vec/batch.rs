@@ -4,9 +4,10 @@ use super::{NEGATIVES, Places, TRAIN_WORDS};
 use crate::array::{Primitive, View};
 use crate::engine;
 use crate::error::Result;
+use crate::ops::arguments::bounded;
 use crate::ops::custom::Call;
 
-const MAX_NEGATIVES: i64 = 1 << 16;
+const MAX_NEGATIVES: usize = 1 << 16;
 
 /// As many items for each example.
 pub(super) struct Each<P> {
@@ -97,11 +98,7 @@ impl Batch {
             indices.len
         );
 
-        let negatives = request.int(&NEGATIVES)?;
-        ensure!(
-            (0..=MAX_NEGATIVES).contains(&negatives),
-            "negative_samples is {negatives}; it must be from 0 to {MAX_NEGATIVES}"
-        );
+        let negatives = bounded(&request, &NEGATIVES, 0..=MAX_NEGATIVES)?;
         let (positives, seeds) = if negatives == 0 || positives.is_empty() {
             (Each::none(), Each::none())
         } else {
@@ -126,18 +123,6 @@ impl Batch {
         }
         let (rates, is_lone) =
             (Each::numbers("the learning rate", rates, count)?, if is_bag { context.rank() < 2 } else { count == 1 });
-        Ok(Self {
-            count,
-            contexts,
-            locks,
-            trained,
-            indices,
-            codes,
-            positives,
-            seeds,
-            rates,
-            negatives: negatives as usize,
-            is_lone,
-        })
+        Ok(Self { count, contexts, locks, trained, indices, codes, positives, seeds, rates, negatives, is_lone })
     }
 }

@@ -6,10 +6,11 @@ mod batch;
 mod trainer;
 
 use super::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use super::elementwise::operands::{floats, sparing_each};
+use super::elementwise::operands::{floats, integers, sparing_each};
 use crate::array::{DType, DTypes};
 use crate::engine;
 use crate::error::Result;
+use crate::ops::checks::dims_of;
 use batch::Batch;
 
 const WORKERS: Argument = Argument::int("workers", &[Source::Int(0)]).or(1.0);
@@ -21,10 +22,6 @@ macro_rules! in_place {
     ($op:expr; $($place:literal $role:ident $operand:expr,)+) => {
         $op.inputs(&[$($operand),+]).outputs(&[$($operand.$role($place)),+]).overlap_safe().listed(Listing::IN_PLACE)
     };
-}
-
-const fn integers(name: &'static str) -> Operand {
-    Operand::new(name, DTypes::INTEGERS)
 }
 
 const SKIPGRAM: Op = in_place! {
@@ -96,9 +93,7 @@ impl Operator for Word2Vec {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
         let Places { syn0, inference, .. } = self.0;
-        let &[_, width] = request.input(syn0).dims() else {
-            bail!("syn0 has shape {:?}; it must be a matrix", request.input(syn0).dims())
-        };
+        let [_, width] = dims_of("syn0", request.input(syn0))?;
         for (name, table) in [("syn1", request.input(syn0 + 1)), ("syn1_neg", request.input(syn0 + 2))] {
             let dims = table.dims();
             ensure!(

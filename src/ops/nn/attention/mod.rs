@@ -7,9 +7,9 @@ use crate::array::{Dims, View};
 use crate::engine::{Attention, Workspace};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
+use crate::ops::checks::check_shape;
 use crate::ops::custom::{Argument, Call, Operand, Request, Source};
 use crate::ops::elementwise::operands::{apply, values};
-use crate::ops::nn::sequence::check_shape;
 
 const SCALED: Argument = Argument::flag("scaled", &[Source::Int(0)]).or(1.0);
 const RETURN_WEIGHTS: Argument = Argument::flag("return_weights", &[Source::Int(1)]);

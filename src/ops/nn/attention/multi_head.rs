@@ -5,10 +5,10 @@ use crate::array::{View, ViewMut};
 use crate::engine::{self, Attention, Packed, Workspace};
 use crate::error::Result;
 use crate::kernels::gemm::Scaling;
-use crate::ops::arguments::check_gradient;
+use crate::ops::checks::{check_gradient, check_shapes, dims_of};
 use crate::ops::custom::{Call, Listing, Op, Operator, Outputs, Request};
 use crate::ops::elementwise::operands::{expanded, floats, real_like};
-use crate::ops::nn::sequence::{check_shapes, dims_of, result_like};
+use crate::ops::nn::sequence::result_like;
 
 pub const OPS: &[Op] = &[
     Op::new(

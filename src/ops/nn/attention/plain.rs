@@ -4,10 +4,10 @@ use super::{MASK, RETURN_WEIGHTS, SCALED, attention, check_mask, transposed};
 use crate::array::Dims;
 use crate::engine::Workspace;
 use crate::error::Result;
-use crate::ops::arguments::check_gradient;
+use crate::ops::checks::{check_gradient, check_shapes};
 use crate::ops::custom::{Call, Listing, Op, Operator, Outputs, Request};
 use crate::ops::elementwise::operands::{expanded, floats, real_like};
-use crate::ops::nn::sequence::{check_shapes, result_like};
+use crate::ops::nn::sequence::result_like;
 
 pub const OPS: &[Op] = &[
     Op::new(

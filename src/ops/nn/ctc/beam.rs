@@ -1,13 +1,14 @@
 //! The likeliest labellings, by a beam search over their prefixes.
 
-use super::{BLANK, Frames, NEVER, integers, log_sum};
+use super::{BLANK, Frames, NEVER, log_sum};
 use crate::array::{Dims, Order, Scalar, View, try_vec};
 use crate::engine::{self, pool};
 use crate::error::Result;
 use crate::ops::arguments::checked_output;
+use crate::ops::checks::{check_holds, check_shapes};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::floats;
-use crate::ops::nn::sequence::{check_shapes, lengths, result_like};
+use crate::ops::elementwise::operands::{floats, integers};
+use crate::ops::nn::sequence::{lengths, result_like};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use std::iter;
@@ -122,6 +123,7 @@ impl Operator for Search {
         let (frames, width, count) = (Frames::of(request, 0)?, request.int(&BEAM_WIDTH)?, request.int(&COUNT)?);
         ensure!((1..=width).contains(&count), "count is {count}; it must be from 1 to beam_width, which is {width}");
         check_shapes(request, 1, &[("logit_lengths", &[frames.batch])])?;
+        check_holds("logit_lengths", request.input(1).dtype, frames.classes - 1)?;
         let dims = [frames.batch, count as usize, frames.steps];
         let integers = |dims: &[usize]| checked_output(request.input(1).dtype, Dims::from_slice(dims), Order::C);
         outputs.extend([integers(&dims)?, result_like(request.input(0), &dims[..2])?, integers(&dims[..2])?]);

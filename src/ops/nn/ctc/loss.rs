@@ -1,13 +1,14 @@
 //! The CTC loss and its gradient, by summing over alignments forwards and backwards.
 
-use super::{BLANK, Frames, NEVER, integers, log_sum};
+use super::{BLANK, Frames, NEVER, log_sum};
 use crate::array::{Scalar, View, ViewMut, try_vec};
 use crate::engine::{self, pool};
 use crate::error::Result;
+use crate::ops::checks::{check_shapes, dims_of};
 use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::exponential::EXP;
-use crate::ops::elementwise::operands::{apply, floats, real_like};
-use crate::ops::nn::sequence::{check_shapes, dims_of, lengths, result_like};
+use crate::ops::elementwise::operands::{apply, floats, integers, real_like};
+use crate::ops::nn::sequence::{lengths, result_like};
 
 const INPUTS: &[Operand] =
     &[integers("labels"), floats("logits"), integers("label_lengths"), integers("logit_lengths")];
@@ -146,7 +147,7 @@ impl Operator for Loss {
                     continue;
                 }
                 let (slopes, used) = (states.gradient(&logs, classes)?, output.narrow(0, 0..steps as usize));
-                engine::read_as(&View::of_slice(&slopes), used.dims(), |slopes| engine::copy(slopes, &used))?;
+                engine::deliver(&slopes, &used)?;
                 engine::fill(Scalar::Signed(0), &output.narrow(0, steps as usize..frames.steps))?;
             }
             Ok(())

@@ -3,21 +3,17 @@
 pub mod beam;
 pub mod loss;
 
-use crate::array::{DType, DTypes, View, ViewMut};
+use crate::array::{DType, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::softmax;
-use crate::ops::custom::{Argument, Operand, Request, Source};
-use crate::ops::nn::sequence::dims_of;
+use crate::ops::checks::dims_of;
+use crate::ops::custom::{Argument, Request, Source};
 
 /// The logarithm of a probability of 0.
 const NEVER: f64 = f64::NEG_INFINITY;
 
 const BLANK: Argument = Argument::int("blank", &[Source::Int(0)]).or(-1.0);
-
-const fn integers(name: &'static str) -> Operand {
-    Operand::new(name, DTypes::INTEGERS)
-}
 
 /// The logarithm of the sum of some probabilities, given theirs.
 fn log_sum<const N: usize>(logs: [f64; N]) -> f64 {

@@ -6,7 +6,7 @@ use crate::array::{Array, Axes, DType, Dims, Order, Scalar, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::ops::arguments::check_gradient;
+use crate::ops::checks::{check_gradient, check_rank};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{apply, expanded, floats, real_like, values, working_dtype};
 use crate::ops::reduce::statistics::{COVARIATION, VARIANCE};
@@ -223,7 +223,7 @@ impl Operator for Fused {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
         let (x, is_training) = (request.input(0), request.flag(&IS_TRAINING)?);
-        ensure!(x.rank() == 4, "x has shape {:?}; it must have rank 4", x.dims());
+        check_rank("x", x.dims(), 4)?;
         let channels = Axes::one(if request.flag(&CHANNELS_FIRST)? { 1 } else { 3 });
         let epsilon = epsilon(request, &FUSED_EPSILON)?.max(LEAST_FUSED_EPSILON);
         let (plan, count) =

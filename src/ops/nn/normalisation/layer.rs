@@ -3,7 +3,7 @@
 use super::scores::Scores;
 use crate::array::Dims;
 use crate::error::Result;
-use crate::ops::arguments::{check_broadcast, check_gradient};
+use crate::ops::checks::{check_broadcast, check_gradient};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{check_alike, expanded, floats, real_like};
 use crate::ops::reduce::operator::axes_of;

@@ -49,7 +49,7 @@ impl<'a> Course<'a> {
         for (time, flags) in flags.chunks_mut(self.batch.max(1)).enumerate() {
             flags.iter_mut().zip(&lengths).for_each(|(flag, &length)| *flag = u8::from((time as u64) < length));
         }
-        engine::read_as(&View::of_slice(&flags), active.dims(), |flags| engine::copy(flags, &active))?;
+        engine::deliver(&flags, &active)?;
         Ok(Self { active: Some(active.as_input().clone()), ..self })
     }
 

@@ -7,10 +7,11 @@ use super::weights::{Recurrence, project};
 use crate::array::{DTypes, View};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
+use crate::ops::checks::{check_shape, check_shapes, dims_of};
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
 use crate::ops::elementwise::operands::{apply, floats};
-use crate::ops::nn::sequence::{check_shape, check_shapes, dims_of, result_like, vector};
+use crate::ops::nn::sequence::{result_like, vector};
 
 const TIME_MAJOR: Argument = Argument::flag("time_major", &[Source::Int(0)]);
 

@@ -8,11 +8,11 @@ use crate::array::{View, ViewMut};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::ops::arguments::check_gradient;
+use crate::ops::checks::{check_gradient, check_shapes, dims_of};
 use crate::ops::custom::{Call, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::{ADD, REAL_PRODUCT};
 use crate::ops::elementwise::operands::{apply, expanded, floats, real_like};
-use crate::ops::nn::sequence::{check_shapes, dims_of, result_like, vector};
+use crate::ops::nn::sequence::{result_like, vector};
 
 const LAYER_INPUTS: &[Operand] =
     &[floats("x"), floats("h0"), floats("input_weights"), floats("recurrent_weights"), floats("bias"), floats("dh")];

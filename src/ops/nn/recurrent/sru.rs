@@ -8,12 +8,12 @@ use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::gemm::Scaling;
-use crate::ops::arguments::check_gradient;
+use crate::ops::checks::{check_gradient, check_shape, dims_of};
 use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::activation::SIGMOID;
 use crate::ops::elementwise::arithmetic::REAL_PRODUCT;
 use crate::ops::elementwise::operands::{apply, expanded, floats, real_like, sum_back, values};
-use crate::ops::nn::sequence::{check_shape, dims_of, result_like, vector};
+use crate::ops::nn::sequence::{result_like, vector};
 
 const MASK: Operand = values("mask").optional();
 const INPUTS: &[Operand] = &[floats("x"), floats("weights"), floats("bias"), floats("c0"), MASK];

@@ -5,6 +5,7 @@ use crate::array::Array;
 use crate::engine::draw::{draw, tabulate};
 use crate::kernels::random::{Generator, Uniforms};
 use crate::kernels::{LANES, Params};
+use crate::ops::checks::{check_broadcast, check_gradient};
 use crate::ops::random::dropout::{ALPHA, INVERTED};
 use crate::ops::shape::prelude::*;
 
@@ -62,13 +63,13 @@ impl Operator for Dropout {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Dims> {
         let (x, keep) = (request.input(0), request.float(&KEEP)?);
         ensure!(keep > 0.0 && keep <= 1.0, "keep is {keep}; it must be above 0 and at most 1");
-        arguments::check_gradient(request, self.source, x.dims())?;
+        check_gradient(request, self.source, x.dims())?;
         outputs.push(like_x(request));
         if request.input_count() == self.source + 1 {
             return Ok(x.dims().into());
         }
         let dims = arguments::lengths("mask_shape", &arguments::input_list(request, self.source + 1, "mask_shape")?)?;
-        arguments::check_broadcast("the mask", &dims, x.dims()).map(|()| dims)
+        check_broadcast("the mask", &dims, x.dims()).map(|()| dims)
     }
 
     fn run(&self, mask_dims: &Dims, call: &Call) -> Result {

@@ -3,6 +3,7 @@
 use crate::array::Primitive;
 use crate::engine::draw::tabulate;
 use crate::kernels::philox::{Distribution, Normal, Philox, Uniform};
+use crate::ops::checks::check_broadcast;
 use crate::ops::shape::prelude::*;
 
 const KEY: Argument = Argument::int("key", &[Source::Int(0)]);
@@ -73,7 +74,7 @@ impl Operator for Integers {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Philox> {
         let (largest, dims) = (request.input(0), arguments::dims(request, &SHAPE)?);
-        arguments::check_broadcast("largest", largest.dims(), &dims)?;
+        check_broadcast("largest", largest.dims(), &dims)?;
         outputs.push(checked_output(largest.dtype, dims, Order::C)?);
         philox(request)
     }

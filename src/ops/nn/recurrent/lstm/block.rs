@@ -5,13 +5,14 @@ use super::{PEEPHOLE, bound, with_forget_bias};
 use crate::array::{Dims, View};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
+use crate::ops::checks::{check_shapes, dims_of};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{floats, values};
 use crate::ops::nn::recurrent::activation::Activation;
 use crate::ops::nn::recurrent::course::Course;
 use crate::ops::nn::recurrent::one_step;
 use crate::ops::nn::recurrent::weights::Weights;
-use crate::ops::nn::sequence::{check_shapes, dims_of, result_like, vector};
+use crate::ops::nn::sequence::{result_like, vector};
 
 const DATA_FORMAT: Argument = Argument::int("data_format", &[Source::Int(1)]).or(0.0);
 const FORGET_BIAS: Argument = Argument::float("forget_bias", &[Source::Float(0)]).or(0.0);

@@ -6,7 +6,7 @@ use super::settings::{CELL_ARGUMENTS, Direction, LAYER_ARGUMENTS, Settings};
 use crate::array::{Axes, DTypes, Scalar, View, ViewMut};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
-use crate::ops::arguments::check_gradient;
+use crate::ops::checks::check_gradient;
 use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::ADD;
 use crate::ops::elementwise::operands::{apply, expanded, floats, real_like};

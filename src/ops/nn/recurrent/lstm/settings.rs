@@ -4,9 +4,10 @@ use super::bound;
 use super::core::Activations;
 use crate::array::{Dims, Scalar, View};
 use crate::error::Result;
+use crate::ops::arguments::choice;
+use crate::ops::checks::{check_shape, dims_of};
 use crate::ops::custom::{Argument, Request, Source};
 use crate::ops::nn::recurrent::activation::Activation;
-use crate::ops::nn::sequence::{check_shape, dims_of};
 
 const DATA_FORMAT: Argument = Argument::int("data_format", &[Source::Int(0)]).or(0.0);
 const DIRECTION: Argument = Argument::int("direction", &[Source::Int(1)]).or(0.0);
@@ -105,14 +106,8 @@ fn activations(request: &Request, arguments: [&Argument; 3]) -> Result<Activatio
 
 impl Settings {
     pub fn of_layer(request: &Request) -> Result<Self> {
-        let direction = match request.int(&DIRECTION)? {
-            0 => Direction::Forward,
-            1 => Direction::Backward,
-            2 => Direction::Summed,
-            3 => Direction::Joined,
-            4 => Direction::Stacked,
-            other => bail!("direction is {other}; it must be from 0 to 4"),
-        };
+        use Direction::{Backward, Forward, Joined, Stacked, Summed};
+        let direction = choice(request, &DIRECTION, &[Forward, Backward, Summed, Joined, Stacked])?;
         let axes = match request.int(&DATA_FORMAT)? {
             0 => [0, 1, 2],
             1 => [1, 0, 2],
