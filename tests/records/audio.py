@@ -74,6 +74,7 @@ def bad_cepstra(name):
     yield bad("frequencies out of order", 70, t=[8000, 70, 7])
     yield bad("more coefficients than filters", 13, i=[7])
     yield bad("too many filters", 7000, i=[7000])
+    yield bad("filters too large to store", 777, i=[777], length=2**19 + 1)
     yield bad("one frequency", "[1]", length=1)
 
 

@@ -210,6 +210,7 @@ class Beam(Real):
         )
         yield from refusals(self.name, inputs, outputs, 0)
         yield BadCall("more results than the beam holds", op(self.name, i=[0, 3, 7]), inputs, outputs, [7])
+        yield BadCall("a beam too wide to store", op(self.name, i=[0, 7777777]), inputs, outputs, [7777777])
         narrow = [ones(2, 4, 778), ones(2, dtype=np.int8)]
         yield BadCall("labels that the lengths' dtype cannot hold", op(self.name), narrow, outputs, [777])
 

@@ -273,6 +273,11 @@ class AdaptiveMean(Record):
     def edge_cases(self, rng, dtype):
         yield self.case(edge_rows(rng, dtype, extremes=False)[None, :, None], (1, 7), False)
 
+    def hard_cases(self, rng):
+        """Windows that never repeat, and sizes at which the wrong axis first would need a square of scratch."""
+        yield self.case(draw(rng, (1, 2, 41, 38), FLOAT32), (40, 39), True)
+        yield self.case(draw(rng, (1, 1, 1, 3000), FLOAT32), (3000, 1), False)
+
     def bad_calls(self):
         z = ones(2, 3, 2, 2)
         yield BadCall("a negative size", op(self.name, i=[2, -7]), [ones(2, 3, 5, 5)], [z], [-7])

@@ -21,6 +21,8 @@ const COEFFICIENTS: Argument = Argument::int("coefficients", &[Source::Int(1)]).
 
 const MOST_FILTERS: usize = 1024;
 const MOST_FREQUENCIES: usize = (1 << 19) + 1;
+/// The filters are a dense matrix, with a row for each frequency in their band.
+const MOST_WEIGHTS: usize = 1 << 24;
 
 formulas! {
     LOGARITHM: doubles, Polynomial = |energy| select(energy == 0.0, f32::MIN_POSITIVE as f64, energy).ln();
@@ -98,6 +100,11 @@ impl Operator for Cepstrum {
         let hertz_each = rate / (2 * (frequencies - 1)) as f64;
         let end = ((upper / hertz_each) as usize).min(frequencies - 1) + 1;
         let band = ((lower / hertz_each + 1.5) as usize).min(end)..end;
+        ensure!(
+            band.len() * filters <= MOST_WEIGHTS,
+            "there are {filters} filters over {} frequencies; the product must be at most {MOST_WEIGHTS}",
+            band.len()
+        );
         let (spacing, count) = ((mel(upper) - mel(lower)) / (filters + 1) as f64, filters as f64);
         Ok(Plan {
             filters: Table::new(band.clone(), filters, |frequency| {

@@ -2,12 +2,15 @@
 
 use super::pooling::summing_dtype;
 use super::sliding::{CHANNELS_LAST, Geometry, Sliding, at_least, in_order};
-use crate::array::View;
+use crate::array::{DType, View, ViewMut, try_vec};
 use crate::engine::window::{self, Pooling, Slide};
+use crate::engine::{Workspace, deliver};
 use crate::error::Result;
+use crate::kernels::formula::formulas;
 use crate::ops::arguments::checked_output;
 use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request};
-use crate::ops::elementwise::operands::{floats, values};
+use crate::ops::elementwise::operands::{apply, floats, values};
+use std::ops::Range;
 
 const SIZING: Sliding = Sliding {
     axes: 2,
@@ -23,6 +26,10 @@ pub const OPS: &[Op] = &[Op::new(
 .inputs(&[values("x")])
 .outputs(&[floats("z")])
 .arguments(SIZING.arguments)];
+
+formulas! {
+    MEAN: reals = |sum, height, width| sum / (height * width);
+}
 
 struct AdaptiveMean;
 
@@ -42,27 +49,58 @@ impl Operator for AdaptiveMean {
 
     fn run(&self, geometry: &Geometry, call: &Call) -> Result {
         let (x, z) = (geometry.images(&call.inputs[0]), geometry.images(&call.outputs[0]));
-        phases(1, &x, &z).try_for_each(|(down, x, z)| {
-            phases(2, &x, &z).try_for_each(|(across, x, z)| {
-                let dtype = summing_dtype(x.dtype, down.size * across.size);
-                window::pool(Pooling::Mean { divisor: None }, dtype, &[down, across], &x, &z)
-            })
-        })
+        let [down, across] = [1, 2].map(|axis| Phases { axis, inputs: x.dims()[axis], outputs: z.dims()[axis] });
+        let work = Workspace::new(summing_dtype(x.dtype, down.longest().saturating_mul(across.longest())));
+        // One axis at a time, starting with the one that leaves less.
+        let is_down_first =
+            (down.outputs as u128 * across.inputs as u128) < down.inputs as u128 * across.outputs as u128;
+        let mut sums = x.clone();
+        for phases in if is_down_first { [down, across] } else { [across, down] } {
+            let mut lengths = Geometry { points: sums.dims()[..3].into(), ..geometry.clone() };
+            lengths.points[phases.axis] = phases.outputs;
+            let next = geometry.images(&work.blank(&lengths.output_dims(x.dims()[3]))?);
+            phases.sum(work.dtype, &sums, &next)?;
+            sums = next.as_input().clone();
+        }
+        let (heights, widths) = (down.sizes(&work, &[down.outputs, 1, 1])?, across.sizes(&work, &[across.outputs, 1])?);
+        apply(MEAN, &[], &[&sums, heights.as_input(), widths.as_input()], &[&z])
     }
 }
 
 /// The pattern of windows along an axis repeats. Each place in it is an ordinary window, on parts of the operands.
-fn phases<'a, 'x, 'z, Access>(
+#[derive(Clone, Copy)]
+struct Phases {
     axis: usize,
-    x: &'a View<'x>,
-    z: &'a View<'z, Access>,
-) -> impl Iterator<Item = (Slide, View<'x>, View<'z, Access>)> {
-    let repeats = window::common_divisor(x.dims()[axis], z.dims()[axis]);
-    let (stride, period) = (x.dims()[axis] / repeats, z.dims()[axis] / repeats);
-    (0..period).map(move |phase| {
-        let [start, end] = [phase, phase + 1].map(|edge| edge as u128 * stride as u128);
-        let (start, end) = ((start / period as u128) as usize, end.div_ceil(period as u128) as usize);
-        let slide = Slide { size: end - start, stride, ..Slide::ONE_BY_ONE };
-        (slide, x.narrow(axis, start..end + (repeats - 1) * stride), z.step(axis, phase, period, repeats))
-    })
+    inputs: usize,
+    outputs: usize,
+}
+
+impl Phases {
+    fn window(self, output: usize) -> Range<usize> {
+        let [start, end] = [output, output + 1].map(|edge| edge as u128 * self.inputs as u128);
+        (start / self.outputs as u128) as usize..end.div_ceil(self.outputs as u128) as usize
+    }
+
+    /// No window has more elements.
+    fn longest(self) -> usize {
+        self.inputs.div_ceil(self.outputs) + 1
+    }
+
+    fn sizes<'a>(self, work: &'a Workspace, dims: &[usize]) -> Result<ViewMut<'a>> {
+        let (mut sizes, array) = (try_vec(self.outputs)?, work.blank(dims)?);
+        sizes.extend((0..self.outputs).map(|output| self.window(output).len() as u64));
+        deliver(&sizes, &array).map(|()| array)
+    }
+
+    fn sum(self, dtype: DType, x: &View, sums: &ViewMut) -> Result {
+        let repeats = window::common_divisor(self.inputs, self.outputs);
+        let (stride, period) = (self.inputs / repeats, self.outputs / repeats);
+        (0..period).try_for_each(|phase| {
+            let (first, mut slides) = (self.window(phase), [Slide::ONE_BY_ONE; 2]);
+            slides[self.axis - 1] = Slide { size: first.len(), stride, ..Slide::ONE_BY_ONE };
+            let x = x.narrow(self.axis, first.start..first.end + (repeats - 1) * stride);
+            let sums = sums.step(self.axis, phase, period, repeats);
+            window::pool(Pooling::Mean { divisor: Some(1.0) }, dtype, &slides, &x, &sums)
+        })
+    }
 }

@@ -4,7 +4,7 @@ use super::{BLANK, Frames, NEVER, log_sum};
 use crate::array::{Dims, Order, Scalar, View, try_vec};
 use crate::engine::{self, pool};
 use crate::error::Result;
-use crate::ops::arguments::checked_output;
+use crate::ops::arguments::{bounded, checked_output};
 use crate::ops::checks::{check_holds, check_shapes};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::operands::{floats, integers};
@@ -16,6 +16,9 @@ use std::iter;
 const BEAM_WIDTH: Argument = Argument::int("beam_width", &[Source::Int(1)]).or(25.0);
 const COUNT: Argument = Argument::int("count", &[Source::Int(2)]).or(1.0);
 const NORMALISE: Argument = Argument::flag("normalise", &[Source::Bool(0)]);
+
+/// Until it is full, a beam multiplies by the number of classes at each step.
+const WIDEST: usize = 1 << 16;
 
 pub const OPS: &[Op] = &[Op::new(
     "ctc_beam",
@@ -120,14 +123,14 @@ impl Operator for Search {
     type Plan = (Frames, usize);
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
-        let (frames, width, count) = (Frames::of(request, 0)?, request.int(&BEAM_WIDTH)?, request.int(&COUNT)?);
-        ensure!((1..=width).contains(&count), "count is {count}; it must be from 1 to beam_width, which is {width}");
+        let (frames, width) = (Frames::of(request, 0)?, bounded(request, &BEAM_WIDTH, 1..=WIDEST)?);
+        let count = bounded(request, &COUNT, 1..=width)?;
         check_shapes(request, 1, &[("logit_lengths", &[frames.batch])])?;
         check_holds("logit_lengths", request.input(1).dtype, frames.classes - 1)?;
-        let dims = [frames.batch, count as usize, frames.steps];
+        let dims = [frames.batch, count, frames.steps];
         let integers = |dims: &[usize]| checked_output(request.input(1).dtype, Dims::from_slice(dims), Order::C);
         outputs.extend([integers(&dims)?, result_like(request.input(0), &dims[..2])?, integers(&dims[..2])?]);
-        Ok((frames, width as usize))
+        Ok((frames, width))
     }
 
     fn run(&self, &(frames, width): &Self::Plan, call: &Call) -> Result {
