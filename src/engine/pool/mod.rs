@@ -52,7 +52,7 @@ pub fn memory_nanos(bytes: usize) -> usize {
 /// How many threads are worth using on about `nanos` of work.
 #[inline]
 pub fn threads_for(nanos: usize) -> usize {
-    if nanos < SHARE_NANOS { 1 } else { threads().min(2 * nanos / SHARE_NANOS) }
+    if nanos < SHARE_NANOS { 1 } else { threads().min(nanos / (SHARE_NANOS / 2)) }
 }
 
 /// Calls `body` on disjoint ranges that cover `0..units`, which take about `nanos` on one thread.
