@@ -89,6 +89,17 @@ typedef struct NdopsArchive NdopsArchive;
 typedef struct NdopsArray NdopsArray;
 
 /**
+ * A graph that is ready to run. It needs nothing of the NdopsGraph, and many threads may run it at once.
+ */
+typedef struct NdopsCompiledGraph NdopsCompiledGraph;
+
+/**
+ * A graph under construction. Its inputs, constants and nodes' results are values, numbered from 0 as they are added.
+ * One thread at a time may change it.
+ */
+typedef struct NdopsGraph NdopsGraph;
+
+/**
  * A custom op, validated and prepared once for fixed arguments and input shapes and dtypes.
  * Many threads may run one plan at once.
  */
@@ -165,11 +176,6 @@ typedef struct OpaqueVariable OpaqueVariable;
 typedef struct OpaqueVariablesSet OpaqueVariablesSet;
 
 /**
- * Hands memory back to its owner. It may be called on any thread.
- */
-typedef void (*NdopsRelease)(void *owner);
-
-/**
  * An argument of an op, under the name that ndops_schema() gives it. Set the field for its type, and leave the
  * others zero: {"axis", .integer = 1}, {"alpha", .real = 0.5}, {"axes", .list = axes, .length = 2}.
  */
@@ -189,6 +195,11 @@ typedef struct NdopsArgument {
   const int64_t *list;
   int length;
 } NdopsArgument;
+
+/**
+ * Hands memory back to its owner. It may be called on any thread.
+ */
+typedef void (*NdopsRelease)(void *owner);
 
 /**
  * One call of a user's op. All that it points to is lent until the callback returns, and so is the memory of
@@ -1238,6 +1249,125 @@ int ndops_plan_run(const struct NdopsPlan *plan, struct OpaqueContext *context);
  * Frees a plan.
  */
 void ndops_plan_delete(struct NdopsPlan *plan);
+
+/**
+ * An empty graph. Free it with ndops_graph_delete().
+ */
+struct NdopsGraph *ndops_graph_create(void);
+
+/**
+ * The graph of an ONNX model; null on error. Free it with ndops_graph_delete().
+ */
+struct NdopsGraph *ndops_graph_load_onnx(const char *path);
+
+/**
+ * Writes a graph as an ONNX model. Returns 0; or -1 on error, with any old file as it was.
+ *
+ * ONNX states every value's dtype. So unless the inputs' shapes are all fixed and decide the others, give an example
+ * of each input. Otherwise `example_count` may be 0.
+ */
+int ndops_graph_save_onnx(const struct NdopsGraph *graph,
+                          const char *path,
+                          const struct NdopsArray *const *examples,
+                          int example_count);
+
+/**
+ * Frees a graph.
+ */
+void ndops_graph_delete(struct NdopsGraph *graph);
+
+/**
+ * Adds an input, and returns its value; or -1 on error. A length of -1 allows any, and a rank of -1 any shape.
+ */
+int ndops_graph_input(struct NdopsGraph *graph, const char *name, int dtype, int rank, const int64_t *dims);
+
+/**
+ * Adds a copy of an array, and returns its value; or -1 on error.
+ */
+int ndops_graph_constant(struct NdopsGraph *graph, const struct NdopsArray *array);
+
+/**
+ * Adds a call of an op, as ndops_run() takes it but on values. Its first `result_count` results become consecutive
+ * values, and the first of those is returned; or -1 on error. Shapes and dtypes are checked when they are known.
+ */
+int ndops_graph_node(struct NdopsGraph *graph,
+                     const char *op,
+                     const int *inputs,
+                     int input_count,
+                     const struct NdopsArgument *arguments,
+                     int argument_count,
+                     int result_count);
+
+/**
+ * Makes a value the next output, and returns its place among them; or -1 on error.
+ */
+int ndops_graph_output(struct NdopsGraph *graph, const char *name, int value);
+
+/**
+ * The graph as it now is, ready to run; null on error. Free it with ndops_graph_delete_compiled().
+ *
+ * If every input's shape is fixed, it is planned now. Otherwise each new set of shapes is planned by its first run.
+ */
+struct NdopsCompiledGraph *ndops_graph_compile(const struct NdopsGraph *graph);
+
+/**
+ * Frees a compiled graph.
+ */
+void ndops_graph_delete_compiled(struct NdopsCompiledGraph *compiled);
+
+/**
+ * Runs a graph on an array for each input, and stores a new array for each output in `results`, which has room for
+ * `capacity`. Returns how many there are; or -1 on error, with nothing stored. Free each with ndops_array_delete().
+ *
+ * If `capacity` is 0, the outputs are only counted.
+ */
+int ndops_graph_run(const struct NdopsCompiledGraph *compiled,
+                    const struct NdopsArray *const *inputs,
+                    int input_count,
+                    struct NdopsArray **results,
+                    int capacity);
+
+/**
+ * As ndops_graph_run(), into the caller's own arrays. Returns 0, or -1 on error.
+ *
+ * An output must have its result's shape and dtype. It may have any strides, and may be an input. A node that fails
+ * on the values that it meets leaves the outputs unspecified.
+ */
+int ndops_graph_run_into(const struct NdopsCompiledGraph *compiled,
+                         const struct NdopsArray *const *inputs,
+                         int input_count,
+                         struct NdopsArray *const *outputs,
+                         int output_count);
+
+/**
+ * Stores a value's dtype, and its lengths in `dims`, which has room for `capacity`. Returns its rank; or -1 on error,
+ * as when an input's shape is not fixed or this one depends on the inputs' values.
+ */
+int ndops_graph_value_type(const struct NdopsCompiledGraph *compiled,
+                           int value,
+                           int *dtype,
+                           int64_t *dims,
+                           int capacity);
+
+/**
+ * A new array with a value's elements, if constants and fixed shapes decide them; otherwise null, with an error.
+ * Free it with ndops_array_delete().
+ */
+struct NdopsArray *ndops_graph_constant_value(const struct NdopsCompiledGraph *compiled, int value);
+
+/**
+ * JSON with the graph's `inputs` (each with a `name`, a `dtype` and a `shape`, where null allows anything) and the
+ * names of its `outputs`; null on error. The library owns the text, which lasts until this thread's next call.
+ *
+ * Once there is a plan, `plan` shows the one that was used last. It is for people, and may change between releases.
+ */
+const char *ndops_graph_describe(const struct NdopsCompiledGraph *compiled);
+
+/**
+ * The names of the ONNX operators that ndops_graph_load_onnx() takes, in order, with a space between them.
+ * The library owns the text.
+ */
+const char *ndops_onnx_operators(void);
 
 /**
  * A new array of zeros, gapless in order 'c' or 'f' and aligned to 64 bytes; null on error.

@@ -9,6 +9,9 @@ mod error;
 mod ffi;
 
 #[forbid(unsafe_code)]
+mod graph;
+
+#[forbid(unsafe_code)]
 mod ops;
 
 mod io;

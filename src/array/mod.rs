@@ -29,4 +29,4 @@ pub use owned::Array;
 pub use primitive::{Float, Integer, Primitive};
 pub use scalar::Scalar;
 pub use scratch::Scratch;
-pub use view::{View, ViewMut};
+pub use view::{Read, View, ViewMut, Write};

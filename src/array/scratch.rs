@@ -1,6 +1,6 @@
 //! Working memory that each thread reuses, so that a steady stream of calls allocates nothing.
 
-use super::Block;
+use super::{ArrayType, Block, DType, Layout, Order, View, ViewMut};
 use crate::error::Result;
 use std::{cell::Cell, mem};
 
@@ -30,6 +30,14 @@ impl Scratch {
     #[inline]
     pub fn start(&self) -> *mut u8 {
         self.0.start()
+    }
+
+    /// A vector of at least the bytes that were asked for.
+    pub fn view_mut(&mut self) -> ViewMut<'_> {
+        let ty =
+            ArrayType { dtype: DType::U8, layout: Layout::dense(&[self.0.len()], Order::C).expect("it is in memory") };
+        // SAFETY: the block is owned, and never borrowed as a reference.
+        unsafe { View::from_raw(self.start(), ty).and_then(|view| view.writable()) }.expect("it is dense")
     }
 }
 

@@ -83,6 +83,11 @@ impl<'a> View<'a> {
         Ok(if self.has_dims(dims) { self.clone() } else { self.derive(0, self.ty.broadcast(dims)?) })
     }
 
+    /// An array of any type whose first element is `offset` bytes from this one's, and which stays within its span.
+    pub fn part(&self, offset: isize, ty: &ArrayType) -> Self {
+        self.within_span(offset, ty)
+    }
+
     /// A vector's runs of `len` consecutive elements, as the rows of a matrix.
     pub fn windows(&self, len: usize) -> Result<Self> {
         assert!(self.rank() == 1 && len <= self.len());
@@ -109,6 +114,12 @@ impl<'a> ViewMut<'a> {
         let View { capacity, ty, .. } = View::of_slice(items);
         Self { data: items.as_mut_ptr().cast(), capacity, ty, marker: PhantomData }
     }
+
+    /// As [`View::part`], where both are dense.
+    pub fn carve(&self, offset: usize, ty: &ArrayType) -> Self {
+        assert!(ty.is_empty() || self.is_dense() && ty.is_dense());
+        self.within_span(offset as isize, ty)
+    }
 }
 
 impl<'a, Access> View<'a, Access> {
@@ -125,6 +136,13 @@ impl<'a, Access> View<'a, Access> {
     pub fn as_input(&self) -> &View<'a> {
         // SAFETY: the types are `repr(C)` and differ only in a marker.
         unsafe { &*std::ptr::from_ref(self).cast() }
+    }
+
+    fn within_span(&self, offset: isize, ty: &ArrayType) -> Self {
+        let bytes = |ty: &ArrayType| [ty.extent().start, ty.extent().end].map(|end| end * ty.dtype.size() as isize);
+        let ([low, high], [start, end]) = (bytes(self), bytes(ty));
+        assert!(!ty.dtype.is_string() && (ty.is_empty() || low <= offset + start && offset + end <= high));
+        Self { data: self.data.wrapping_offset(offset), capacity: self.capacity, ty: ty.clone(), marker: PhantomData }
     }
 
     fn derive(&self, offset: isize, layout: Layout) -> Self {

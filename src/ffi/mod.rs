@@ -25,6 +25,8 @@ mod custom_op;
 
 mod plan;
 
+mod graph;
+
 mod array;
 
 mod user_op;

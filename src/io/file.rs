@@ -16,7 +16,7 @@ pub fn open(path: &Path) -> Result<(File, u64)> {
 }
 
 /// Lets `write` fill a new file, which takes the place of any old one only when it is complete.
-pub(super) fn replace(path: &Path, write: impl FnOnce(&File) -> Result) -> Result {
+pub fn replace(path: &Path, write: impl FnOnce(&File) -> Result) -> Result {
     let old = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         found => Some(found.map_err(failure)?),

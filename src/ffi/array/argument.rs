@@ -56,7 +56,7 @@ impl NdopsArgument {
 }
 
 #[inline]
-pub(super) unsafe fn positional(
+pub(in crate::ffi) unsafe fn positional(
     op: &Op,
     input_count: usize,
     arguments: *const NdopsArgument,

@@ -99,7 +99,7 @@ impl NdopsArray {
     }
 
     #[inline(always)]
-    pub(super) fn view_mut(&self) -> Result<ViewMut<'_>> {
+    pub(in crate::ffi) fn view_mut(&self) -> Result<ViewMut<'_>> {
         ensure!(!self.is_read_only, "the array is read-only");
         // SAFETY: the memory is writable, and is never borrowed as a reference.
         unsafe { self.view()?.writable() }

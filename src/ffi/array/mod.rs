@@ -15,7 +15,7 @@ mod files;
 
 mod dlpack;
 
-pub(super) use argument::NdopsArgument;
+pub(super) use argument::{NdopsArgument, positional};
 use create::NdopsRelease;
 pub(super) use files::c_name;
 pub(super) use handle::{NdopsArray, array_type};

@@ -14,9 +14,23 @@ pub struct Op {
     pub inputs: &'static [Operand],
     pub outputs: &'static [Operand],
     pub arguments: &'static [Argument],
+    pub nature: Nature,
     pub(super) steps: &'static dyn Steps,
     pub(super) overlap_safe: bool,
     pub(super) listing: Listing,
+}
+
+/// What a graph may do with an op, beyond running it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nature {
+    /// The same inputs give the same results, so it may run once, ahead of time.
+    Plain,
+    /// Also, it has one result, its inputs broadcast to that, and `run` works on any part of them.
+    Elementwise,
+    /// It reads only its inputs' types.
+    Measuring,
+    /// It draws random numbers, prints, or is a user's.
+    Unrepeatable,
 }
 
 impl Op {
@@ -28,6 +42,7 @@ impl Op {
             inputs: &[],
             outputs: &[],
             arguments: &[],
+            nature: Nature::Plain,
             steps,
             overlap_safe: false,
             listing: Listing::PLAIN,
@@ -56,6 +71,10 @@ impl Op {
         Self { overlap_safe: true, ..self }
     }
 
+    pub const fn nature(self, nature: Nature) -> Self {
+        Self { nature, ..self }
+    }
+
     pub const fn listed(self, listing: Listing) -> Self {
         Self { listing, ..self }
     }
@@ -73,6 +92,11 @@ impl Op {
     #[inline]
     pub fn reads_outputs(&self) -> bool {
         self.outputs.iter().any(|operand| operand.role == Role::Accumulates)
+    }
+
+    #[inline]
+    pub fn gives_a_view(&self) -> bool {
+        matches!(self.outputs, [Operand { role: Role::ViewOf(0), .. }])
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Reads the declaration of a user's op from JSON, in the schema's own terms.
 
 use super::declaration::{Count, Role, place, places, required};
-use super::{Argument, Kind, Listing, Op, Operand, Operator, Output, Source};
+use super::{Argument, Kind, Listing, Nature, Op, Operand, Operator, Output, Source};
 use crate::array::{DType, DTypes, Scalar};
 use crate::error::Result;
 use serde_json::{Map, Value};
@@ -74,7 +74,11 @@ impl Description {
         let (inputs, outputs) = (operands(self.inputs), operands(self.outputs));
         let arguments = &*Vec::from_iter(arguments).leak();
         let steps = Box::leak(Box::new(operator(Signature { inputs, outputs, arguments })));
-        let op = Op::new(self.name.leak(), self.doc.leak(), steps).inputs(inputs).outputs(outputs).arguments(arguments);
+        let op = Op::new(self.name.leak(), self.doc.leak(), steps)
+            .nature(Nature::Unrepeatable)
+            .inputs(inputs)
+            .outputs(outputs)
+            .arguments(arguments);
         Box::leak(Box::new(op.listed(Listing { floats: -2, ..Listing::ANY_INTS })))
     }
 }

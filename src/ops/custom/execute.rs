@@ -2,7 +2,7 @@
 
 use super::declaration::{Count, Role, places, required};
 use super::steps::Run;
-use super::{Argument, Arguments, Call, Input, Kind, Mode, Op, Operand, Output, Request, Source, tally};
+use super::{Argument, Arguments, Call, Input, Kind, Mode, Op, Operand, Output, Outputs, Request, Source, tally};
 use crate::array::{Array, Buffer, DType, Flat, FlatMut, Order, Scalar, View, ViewMut, overlap};
 use crate::engine;
 use crate::error::Result;
@@ -49,10 +49,21 @@ pub fn execute_flat(op: &Op, inputs: &[Flat], output: FlatMut) -> Option<Result>
 
 /// The op's result, if that is a view of its first input.
 pub fn execute_as_view<'a>(op: &Op, inputs: &[View<'a>], arguments: &Arguments) -> Result<Option<View<'a>>> {
-    let [Operand { role: Role::ViewOf(0), .. }] = op.outputs else { return Ok(None) };
+    if !op.gives_a_view() {
+        return Ok(None);
+    }
     let request = Request::eager(inputs, arguments);
     check_inputs(op, &request)?;
     Ok(op.steps.plan_view(&request, &inputs[0])?.inspect(|_| tally::record()))
+}
+
+/// The outputs, unless they depend on values that the inputs lack.
+pub fn plan_outputs(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<Option<Outputs>> {
+    let (request, mut outputs) = (Request::ahead(inputs, arguments, false), Outputs::new());
+    match check_inputs(op, &request).and_then(|()| op.plan(&request, &mut outputs)) {
+        Err(_) if request.missed_values() => Ok(None),
+        planned => planned.map(|_| Some(outputs)),
+    }
 }
 
 /// The shape info of each output.

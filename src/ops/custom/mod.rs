@@ -16,9 +16,9 @@ pub mod tally;
 
 pub use argument::{Argument, Arguments, Kind, Source};
 pub use call::{Call, Mode};
-pub use declaration::{Listing, Op, Operand, declared};
+pub use declaration::{Listing, Nature, Op, Operand, declared};
 pub use description::{Description, Signature};
-pub use execute::{execute, execute_as_view, execute_flat, execute_with, infer};
+pub use execute::{execute, execute_as_view, execute_flat, execute_with, infer, plan_outputs};
 pub use hash::hash;
 pub use request::{Input, Output, Outputs, Request};
 pub use steps::{Operator, Run, Viewer, Viewing};

@@ -5,7 +5,7 @@ use super::prelude::*;
 use crate::array::{DType, DTypes, Scalar};
 use crate::engine;
 use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Nature, Operand, Operator, Output, Outputs, Request, Source};
 
 const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0), Source::Int(0)]);
 const BOUNDED_DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0)]);
@@ -23,6 +23,7 @@ pub const OPS: &[Op] = &[
         .inputs(&[Operand::new("x", DTypes::VALUES)])
         .outputs(RESULT)
         .arguments(&[DTYPE])
+        .nature(Nature::Elementwise)
         .overlap_safe()
         .listed(Listing::ANY_INTS),
     Cast(Some(DType::F16)).op("to_float16", "x converted to float16."),
@@ -67,7 +68,7 @@ struct Cast(Option<DType>);
 impl Cast {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
-        op.outputs(RESULT).overlap_safe().listed(Listing::IN_PLACE)
+        op.outputs(RESULT).nature(Nature::Elementwise).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
 

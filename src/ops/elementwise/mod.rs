@@ -24,7 +24,7 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::{Kernel, Params};
-use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request};
 
 pub const OPS: &[&[Op]] = &[
     activation::OPS,
@@ -83,7 +83,7 @@ impl Unary {
             Self::Count(_) => const { &[Operand::new("z", DTypes::of(&[DType::U8]))] },
         };
         let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
-        op.outputs(outputs).overlap_safe().listed(Listing::IN_PLACE)
+        op.outputs(outputs).nature(Nature::Elementwise).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
 
@@ -130,7 +130,7 @@ impl Binary {
             Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
             Self::Test(_) => const { &[Operand::new("z", DTypes::BOOL)] },
         };
-        Op::new(name, doc, self).inputs(Self::INPUTS).outputs(outputs).overlap_safe()
+        Op::new(name, doc, self).inputs(Self::INPUTS).outputs(outputs).nature(Nature::Elementwise).overlap_safe()
     }
 
     #[inline]

@@ -13,26 +13,32 @@ pub const OPS: &[Op] = &[
     Measure(shape)
         .op("shape_of", "The length of each axis.")
         .synonyms(&["shape"])
+        .nature(Nature::Measuring)
         .outputs(&[Operand::new("z", DTypes::INTEGERS)])
         .arguments(&[DTYPE]),
     Measure(shapes)
         .op("shapes_of", "The shape of each array.")
         .synonyms(&["shape_n"])
+        .nature(Nature::Measuring)
         .inputs(&[Operand { name: "arrays", ..ANY_X.variadic() }])
         .outputs(&[Operand::new("shapes", DTypes::INTEGERS).variadic()]),
     Measure(|request, report| report.scalar(DType::I64, request.input(0).len()))
         .op("size", "The number of elements.")
+        .nature(Nature::Measuring)
         .outputs(NUMBER),
     Measure(size_at)
         .op("size_at", "The length of an axis.")
+        .nature(Nature::Measuring)
         .outputs(NUMBER)
         .arguments(&[AXIS])
         .listed(Listing::ints(1)),
     Measure(|request, report| report.scalar(DType::I32, dims_of(request.input(0)).len()))
         .op("rank", "The number of axes.")
+        .nature(Nature::Measuring)
         .outputs(NUMBER),
     Measure(|request, report| report.scalar(DType::Bool, DTypes::NUMBERS.contains(request.input(0).dtype).into()))
         .op("is_numeric_tensor", "Whether x holds integers or floats.")
+        .nature(Nature::Measuring)
         .outputs(&[Z])
         .listed(Listing::IN_PLACE),
 ];

@@ -58,6 +58,7 @@ struct Print(fn(&View, &[String], &mut dyn Write) -> io::Result<()>);
 impl Print {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         Op::new(name, doc, self)
+            .nature(Nature::Unrepeatable)
             .inputs(const { &[ANY_X, Operand::new("message", DTypes::STRINGS).optional()] })
             .outputs(const { &[Operand::new("z", DTypes::VALUES)] })
             .overlap_safe()

@@ -5,7 +5,7 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::{Params, select};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::Unary;
 use crate::ops::elementwise::activation::{
     ELU, HARD_SIGMOID, HARD_TANH, LEAKY_RELU, RATIONAL_TANH, RECTIFIED_TANH, RELU, RELU6, SELU, SELU_ALPHA, SELU_SCALE,
@@ -95,7 +95,7 @@ impl Tunable {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let outputs: &[Operand] = if self.real { const { &[floats("z")] } } else { const { &[values("z")] } };
         let op = Op::new(name, doc, self).inputs(const { &[values("x")] }).outputs(outputs);
-        op.arguments(self.arguments).overlap_safe().listed(Listing::IN_PLACE)
+        op.arguments(self.arguments).nature(Nature::Elementwise).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
 

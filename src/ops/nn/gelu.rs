@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::select;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::activation::{GELU_CUBIC, GELU_LINEAR};
 use crate::ops::elementwise::operands::{aligned, apply, check_dz, floats, real_like, values};
 
@@ -20,6 +20,7 @@ pub const OPS: &[Op] = &[
     )
     .inputs(&[values("x")])
     .outputs(&[floats("z")])
+    .nature(Nature::Elementwise)
     .arguments(&[APPROXIMATE])
     .overlap_safe()
     .listed(Listing::IN_PLACE),

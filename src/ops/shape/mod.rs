@@ -41,7 +41,7 @@ pub(super) mod prelude {
     pub use crate::error::Result;
     pub(in crate::ops) use crate::ops::arguments::{self, checked_output};
     pub use crate::ops::custom::{
-        Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source, Viewer, Viewing,
+        Argument, Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request, Source, Viewer, Viewing,
     };
     pub use crate::ops::elementwise::operands::expanded;
 

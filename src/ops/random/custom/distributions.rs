@@ -40,6 +40,7 @@ pub const OPS: &[Op] = &[
         "Even draws from min up to max, which by default is the dtype's largest value. A seed other than 0 fixes them.",
         &Uniform,
     )
+    .nature(Nature::Unrepeatable)
     .inputs(&[
         shaping("shape"),
         Operand::new("min", DTypes::NUMBERS).optional(),
@@ -97,7 +98,8 @@ struct Simple(fn(&Request) -> Result<Numbered>);
 
 impl Simple {
     const fn op(&'static self, name: &'static str, doc: &'static str, floats: i32) -> Op {
-        let op = Op::new(name, doc, self).inputs(const { &[shaping("shape")] }).outputs(FLOATS);
+        let op =
+            Op::new(name, doc, self).nature(Nature::Unrepeatable).inputs(const { &[shaping("shape")] }).outputs(FLOATS);
         op.overlap_safe().listed(Listing { floats, ..Listing::IN_PLACE })
     }
 }
@@ -179,7 +181,11 @@ enum ByElement {
 
 impl ByElement {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        Op::new(name, doc, self).outputs(FLOATS).arguments(&[SEED, arguments::DTYPE]).overlap_safe()
+        Op::new(name, doc, self)
+            .nature(Nature::Unrepeatable)
+            .outputs(FLOATS)
+            .arguments(&[SEED, arguments::DTYPE])
+            .overlap_safe()
     }
 
     /// The input of the last parameter.

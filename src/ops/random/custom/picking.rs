@@ -14,11 +14,13 @@ const INDEX_DTYPE: Argument =
 
 pub const OPS: &[Op] = &[
     Op::new("random_shuffle", "x with its sub-arrays along the first axis in a random order.", &Shuffle)
+        .nature(Nature::Unrepeatable)
         .inputs(&[X])
         .outputs(LIKE_X)
         .overlap_safe()
         .listed(Listing::IN_PLACE),
     Op::new("random_crop", "A part of x of the given shape, from a random place. A seed other than 0 fixes it.", &Crop)
+        .nature(Nature::Unrepeatable)
         .inputs(&[X, shaping("shape")])
         .outputs(&[Z])
         .arguments(&[SEED])
@@ -28,6 +30,7 @@ pub const OPS: &[Op] = &[
         "Classes drawn with chances proportional to exp(logits), a matrix in which samples then replace the classes.",
         &Multinomial,
     )
+    .nature(Nature::Unrepeatable)
     .inputs(&[Operand::new("logits", DTypes::NUMBERS), shaping("samples")])
     .outputs(&[Operand::new("z", DTypes::INDICES)])
     .arguments(&[BATCH_AXIS, INDEX_DTYPE])

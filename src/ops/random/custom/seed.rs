@@ -7,6 +7,7 @@ const SEED: Argument = Argument::int("seed", &[Source::Int(0), Source::Input(0)]
 
 pub const OPS: &[Op] = &[
     Op::new("get_seed", "The seed of the context's generator or, without a context, of the thread's.", &Seed::Get)
+        .nature(Nature::Unrepeatable)
         .outputs(&[Operand::new("z", DTypes::of(&[DType::I64]))])
         .overlap_safe()
         .listed(Listing { inputs: Some(-2), ..Listing::PLAIN }),
@@ -15,6 +16,7 @@ pub const OPS: &[Op] = &[
         "Seeds the context's generator or, without a context, the thread's, and gives 0. Seed 0 stands for the time.",
         &Seed::Set,
     )
+    .nature(Nature::Unrepeatable)
     .inputs(&[Operand::new("seed", DTypes::INTEGERS).optional()])
     .outputs(&[Z])
     .arguments(&[SEED])

@@ -1,0 +1,48 @@
+//! The `org.ndops` domain: a node names a registered op, and holds libnd4j's four lists of arguments.
+
+use super::proto::{self, Attribute, kind};
+use super::tensor::{Reader, encode};
+use crate::array::{DType, View};
+use crate::engine::to_vec;
+use crate::error::Result;
+use crate::ops::custom::Arguments;
+
+pub const NAME: &str = "org.ndops";
+pub const VERSION: i64 = 1;
+
+pub fn write(Arguments { floats, ints, bools, dtypes }: &Arguments) -> Result<Vec<Attribute>> {
+    let lists = [
+        ("ints", ints.to_vec()),
+        ("bools", bools.iter().map(|&flag| flag.into()).collect()),
+        ("dtypes", dtypes.iter().map(|&code| code.into()).collect()),
+    ];
+    let given = lists.into_iter().filter(|(_, list)| !list.is_empty());
+    let mut attributes: Vec<_> = given
+        .map(|(name, ints)| Attribute { name: name.into(), kind: kind::INTS, ints, ..Default::default() })
+        .collect();
+    // ONNX's lists of floats have only 32 bits.
+    if !floats.is_empty() {
+        let tensor = Some(encode(String::new(), &View::of_slice(floats))?.into());
+        attributes.push(Attribute { name: "floats".into(), kind: kind::TENSOR, tensor, ..Default::default() });
+    }
+    Ok(attributes)
+}
+
+pub fn read(node: &proto::Node, reader: &mut Reader) -> Result<Arguments<'static>> {
+    let mut arguments = Arguments::default();
+    for attribute in &node.attributes {
+        let ints = attribute.ints.iter();
+        match (attribute.name.as_str(), attribute.kind, &attribute.tensor) {
+            ("ints", kind::INTS, _) => arguments.ints = ints.copied().collect(),
+            ("bools", kind::INTS, _) => arguments.bools = ints.map(|&flag| u8::from(flag != 0)).collect(),
+            ("dtypes", kind::INTS, _) => {
+                arguments.dtypes = ints.map(|&code| DType::from_code(code).map(DType::code)).collect::<Result<_>>()?
+            }
+            ("floats", kind::TENSOR, Some(tensor)) => arguments.floats = to_vec(&reader.read(tensor)?.view()?)?.into(),
+            (name, ..) => bail!(
+                "it has the attribute {name:?}; it may have the lists ints, bools and dtypes, and the tensor floats"
+            ),
+        }
+    }
+    Ok(arguments)
+}

@@ -1,0 +1,124 @@
+//! A model's tensors, from its own bytes or from files beside it.
+
+use super::proto;
+use crate::array::{Array, ArrayType, DType, Dims, Layout, Order, View, ViewMut};
+use crate::engine::{copy, filled, read_as};
+use crate::error::Result;
+use crate::graph::Tensor;
+use crate::io::{failure, file};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+const ELEMENT_TYPES: [(i32, DType); 13] = {
+    use DType::*;
+    [
+        (1, F32),
+        (2, U8),
+        (3, I8),
+        (4, U16),
+        (5, I16),
+        (6, I32),
+        (7, I64),
+        (9, Bool),
+        (10, F16),
+        (11, F64),
+        (12, U32),
+        (13, U64),
+        (16, BF16),
+    ]
+};
+
+pub fn dtype_of(element_type: i64) -> Result<DType> {
+    ELEMENT_TYPES.iter().find(|&&(code, _)| element_type == i64::from(code)).map(|&(_, dtype)| dtype).ok_or_else(|| {
+        error!("element type {element_type} is not supported; only bool, and numbers of 8 to 64 bits apart from float8, are")
+    })
+}
+
+pub fn element_type(dtype: DType) -> i32 {
+    ELEMENT_TYPES.iter().find(|&&(_, each)| each == dtype).expect("a graph holds no strings").0
+}
+
+pub fn encode(name: String, view: &View) -> Result<proto::Tensor> {
+    let (mut raw, dims) = (filled(0u8, view.len() * view.dtype.size())?, view.dims());
+    let ty = ArrayType { dtype: view.dtype, layout: Layout::dense(dims, Order::C)? };
+    copy(view, &ViewMut::of_mut_slice(&mut raw).carve(0, &ty))?;
+    let dims = dims.iter().map(|&len| len as i64).collect();
+    Ok(proto::Tensor { name, dims, element_type: element_type(view.dtype), raw: raw.into(), ..Default::default() })
+}
+
+/// Reads the tensors of the model in a folder.
+pub struct Reader<'a> {
+    pub folder: &'a Path,
+    /// How many more bytes may come from other files. Tensors could otherwise name one region without end.
+    pub external_room: u64,
+}
+
+impl Reader<'_> {
+    pub fn read(&mut self, tensor: &proto::Tensor) -> Result<Tensor> {
+        self.array(tensor).map(Tensor::from).map_err(|error| error.within(format_args!("tensor {:?}", tensor.name)))
+    }
+
+    fn array(&mut self, tensor: &proto::Tensor) -> Result<Array> {
+        let dtype = dtype_of(tensor.element_type.into())?;
+        let dims = tensor.dims.iter().map(|&len| usize::try_from(len).ok()).collect::<Option<Dims>>();
+        let dims = dims.ok_or_else(|| error!("the shape is {:?}; no length may be negative", tensor.dims))?;
+        // Each source is checked against the shape before that much memory is asked for.
+        let len = Layout::dense(&dims, Order::C)?.len();
+        let (bytes, new) = (len * dtype.size(), || Array::zeros(dtype, &dims, Order::C));
+        let mut array;
+        if tensor.is_external {
+            let mut source = self.open(tensor, bytes as u64)?;
+            array = new()?;
+            source.read_exact(array.bytes_mut()).map_err(failure)?;
+        } else if !tensor.raw.is_empty() {
+            ensure!(
+                tensor.raw.len() == bytes,
+                "it has {} bytes; {dtype} of shape {dims:?} takes {bytes}",
+                tensor.raw.len()
+            );
+            array = new()?;
+            array.bytes_mut().copy_from_slice(&tensor.raw);
+        } else {
+            let (listed, stored) = match dtype {
+                DType::F32 => (View::of_slice(&tensor.floats), dtype),
+                DType::F64 => (View::of_slice(&tensor.doubles), dtype),
+                DType::I64 => (View::of_slice(&tensor.int64s), dtype),
+                DType::U32 | DType::U64 => (View::of_slice(&tensor.uint64s), dtype),
+                DType::F16 | DType::BF16 => (View::of_slice(&tensor.int32s), DType::U16),
+                _ => (View::of_slice(&tensor.int32s), dtype),
+            };
+            ensure!(listed.len() == len, "it has {} elements; shape {dims:?} takes {len}", listed.len());
+            array = new()?;
+            read_as(&listed, &dims, |listed| copy(listed, &array.view_mut().reinterpret(stored)))?;
+        }
+        Ok(array)
+    }
+
+    fn open(&mut self, tensor: &proto::Tensor, bytes: u64) -> Result<impl Read + use<>> {
+        let entry = |key: &str| tensor.external.iter().find(|entry| entry.key == key).map(|entry| entry.value.as_str());
+        let number = |key: &str| {
+            entry(key)
+                .map(|text| text.parse().map_err(|_| error!("its {key} is {text:?}; it must be a count of bytes")))
+                .transpose()
+        };
+        let location = entry("location").ok_or_else(|| error!("its data is external, but has no location"))?;
+        let in_file = |error: crate::error::Error| error.within(format_args!("{location:?}"));
+        // Links are followed first, so that none leads out either.
+        let [folder, path] =
+            [self.folder, &self.folder.join(location)].map(|path| path.canonicalize().map_err(failure));
+        let path = path.map_err(in_file)?;
+        ensure!(path.starts_with(folder?), "its data is at {location:?}; it must be within the model's folder");
+
+        let ((mut file, size), offset) = (file::open(&path).map_err(in_file)?, number("offset")?.unwrap_or(0u64));
+        let length = number("length")?.unwrap_or(size.saturating_sub(offset));
+        ensure!(
+            length == bytes && offset.checked_add(bytes).is_some_and(|end| end <= size),
+            "it takes {bytes} bytes, but has {length} from offset {offset} of {location:?}, which holds {size}"
+        );
+        self.external_room = self.external_room.checked_sub(bytes).ok_or_else(|| {
+            error!("the model's external data passes the limit of {} bytes", super::MOST_EXTERNAL_BYTES)
+        })?;
+        file.seek(SeekFrom::Start(offset)).map_err(failure)?;
+        Ok(file)
+    }
+}
