@@ -13,7 +13,7 @@ from . import shape_info
 from .library import Library
 from .shape_info import DTYPE_CODES, Array
 
-_DTYPES = {code: dtype for dtype, code in DTYPE_CODES.items()}
+DTYPES = {code: dtype for dtype, code in DTYPE_CODES.items()}
 _MOST_RESULTS = 256
 
 
@@ -37,16 +37,16 @@ class Handle:
 
     @classmethod
     def wrap(cls, library: Library, array: Array) -> Self:
-        layout = (array.ndim, _words(array.shape), _words(shape_info.element_strides(array)))
+        layout = (array.ndim, words(array.shape), words(shape_info.element_strides(array)))
         code, read_only = DTYPE_CODES[array.dtype], not array.flags.writeable
         return cls(library, library.c.ndops_array_wrap(array.ctypes.data, code, *layout, read_only, None, None), array)
 
     def to_numpy(self) -> Array:
         """A copy, in the same order."""
         c = self.library.c
-        words = shape_info.read(c.ndops_array_shape_info(self.address))
-        rank, dtype = words[0], _DTYPES[c.ndops_array_dtype(self.address)]
-        shape, strides = words[1 : 1 + rank], [stride * dtype.itemsize for stride in words[1 + rank : -3]]
+        info = shape_info.read(c.ndops_array_shape_info(self.address))
+        rank, dtype = info[0], DTYPES[c.ndops_array_dtype(self.address)]
+        shape, strides = info[1 : 1 + rank], [stride * dtype.itemsize for stride in info[1 + rank : -3]]
         if 0 in shape:
             return np.empty(shape, dtype)
         first = memoryview((ctypes.c_char * dtype.itemsize).from_address(c.ndops_array_data(self.address)))
@@ -56,9 +56,9 @@ class Handle:
 
 def run(library: Library, op: str, inputs: Sequence[Array], arguments: Mapping[str, Any]) -> list[Array]:
     handles = [Handle.wrap(library, array) for array in inputs]
-    named = _named(arguments)
+    named = named_arguments(arguments)
     results = (ctypes.c_size_t * _MOST_RESULTS)()
-    count = library.c.ndops_run(op.encode(), _table(handles), len(handles), named, len(named), results, len(results))
+    count = library.c.ndops_run(op.encode(), table(handles), len(handles), named, len(named), results, len(results))
     library.check()
     return [Handle(library, address).to_numpy() for address in results[:count]]
 
@@ -67,10 +67,10 @@ def run_into(
     library: Library, op: str, inputs: Sequence[Array], arguments: Mapping[str, Any], outputs: Sequence[Array]
 ) -> None:
     sources, targets = ([Handle.wrap(library, array) for array in side] for side in (inputs, outputs))
-    named = _named(arguments)
+    named = named_arguments(arguments)
     library.check(
         library.c.ndops_run_into(
-            op.encode(), _table(sources), len(sources), named, len(named), _table(targets), len(targets)
+            op.encode(), table(sources), len(sources), named, len(named), table(targets), len(targets)
         )
     )
 
@@ -112,24 +112,24 @@ def load_npz(library: Library, path: Path, names: Sequence[str] | None = None) -
 def save_npz(library: Library, path: Path, arrays: Mapping[str, Array], *, compress: bool = False) -> None:
     handles = [Handle.wrap(library, array) for array in arrays.values()]
     names = (ctypes.c_char_p * len(arrays))(*(name.encode() for name in arrays))
-    library.check(library.c.ndops_npz_save(os.fsencode(path), names, _table(handles), len(arrays), compress))
+    library.check(library.c.ndops_npz_save(os.fsencode(path), names, table(handles), len(arrays), compress))
 
 
-def _words(values: Sequence[int]) -> ctypes.Array[ctypes.c_int64]:
+def words(values: Sequence[int]) -> ctypes.Array[ctypes.c_int64]:
     return (ctypes.c_int64 * len(values))(*values)
 
 
-def _table(handles: Sequence[Handle]) -> ctypes.Array[ctypes.c_void_p]:
+def table(handles: Sequence[Handle]) -> ctypes.Array[ctypes.c_void_p]:
     return (ctypes.c_void_p * len(handles))(*(handle.address for handle in handles))
 
 
-def _named(arguments: Mapping[str, Any]) -> ctypes.Array[_Argument]:
+def named_arguments(arguments: Mapping[str, Any]) -> ctypes.Array[_Argument]:
     return (_Argument * len(arguments))(*(_argument(name, value) for name, value in arguments.items()))
 
 
 def _argument(name: str, value: float | Sequence[int]) -> _Argument:
     if isinstance(value, Sequence):
-        return _Argument(name.encode(), list=_words(value), length=len(value))
+        return _Argument(name.encode(), list=words(value), length=len(value))
     if isinstance(value, float):
         return _Argument(name.encode(), real=value)
     return _Argument(name.encode(), integer=value)
