@@ -4,7 +4,7 @@ Only what the header says cannot be checked is always right: raw memory covers w
 live or null. Importing a module here registers its makers.
 """
 
-from . import files, handles, numbers, ops, raw, tads
+from . import files, graphs, handles, numbers, ops, raw, tads
 from .draft import Draft, maker_of
 
-__all__ = ["Draft", "files", "handles", "maker_of", "numbers", "ops", "raw", "tads"]
+__all__ = ["Draft", "files", "graphs", "handles", "maker_of", "numbers", "ops", "raw", "tads"]

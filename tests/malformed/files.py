@@ -43,7 +43,7 @@ def _npy_image(draft):
     return _damaged(draft.dice, b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + bytes(24), _PREFIX_BYTES)
 
 
-def _as_file(dice, contents):
+def as_file(dice, contents):
     return _damaged(dice, contents)[: dice.either(None, 0, dice.randrange(len(contents)))]
 
 
@@ -52,10 +52,10 @@ def _npz_file(draft):
     with zipfile.ZipFile(archive, "w", draft.dice.choice((zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))) as members:
         for name in _NAMES[: draft.dice.either(2, 0, 4)]:
             members.writestr(f"{name}.npy", _npy_image(draft))
-    return _as_file(draft.dice, archive.getvalue())
+    return as_file(draft.dice, archive.getvalue())
 
 
-def _path(draft, contents):
+def path_holding(draft, contents):
     path = draft.folder / "file"
     # An earlier call may still have the old one mapped.
     path.unlink(missing_ok=True)
@@ -66,12 +66,12 @@ def _path(draft, contents):
 
 @makes("numpyFromFile.path ndops_npy_*.path mmapFile.path")
 def npy_path(draft, _):
-    return draft.memory.text(_path(draft, _as_file(draft.dice, _npy_image(draft))))
+    return draft.memory.text(path_holding(draft, as_file(draft.dice, _npy_image(draft))))
 
 
 @makes("mapFromNpzFile.path ndops_npz_*.path")
 def npz_path(draft, _):
-    return draft.memory.text(_path(draft, _npz_file(draft)))
+    return draft.memory.text(path_holding(draft, _npz_file(draft)))
 
 
 @makes("*.image")
@@ -99,18 +99,18 @@ def name_buffer(draft, _):
     return draft.memory.items(255, np.uint8)
 
 
-def _name(draft, good):
+def name_like(draft, good):
     return draft.memory.text(draft.dice.either(good.encode(), b"a", b"", b"\xff", b"n" * 70_000))
 
 
 @makes("ndops_npz_load.name")
 def member_name(draft, _):
-    return _name(draft, draft.dice.choice(_NAMES[:2]))
+    return name_like(draft, draft.dice.choice(_NAMES[:2]))
 
 
 @makes("ndops_npz_save.names")
 def member_names(draft, _):
-    return draft.memory.pointers(draft["count"], lambda index: _name(draft, f"array {index}"))
+    return draft.memory.pointers(draft["count"], lambda index: name_like(draft, f"array {index}"))
 
 
 @makes("ndops_npz_save.arrays")
@@ -120,12 +120,12 @@ def members(draft, _):
 
 @makes_handle("*.NdopsArchive")
 def archive(draft):
-    return draft.c.ndops_npz_open(_path(draft, _npz_file(draft)))
+    return draft.c.ndops_npz_open(path_holding(draft, _npz_file(draft)))
 
 
 @makes_handle("*Map.map")
 def array_map(draft):
-    return draft.c.mapFromNpzFile(_path(draft, _npz_file(draft)))
+    return draft.c.mapFromNpzFile(path_holding(draft, _npz_file(draft)))
 
 
 @makes_handle("getNpyArray*.array *Struct.array")
@@ -137,9 +137,9 @@ def array_struct(draft):
 
 @makes_handle("releaseNumpy.image")
 def loaded_image(draft):
-    return draft.c.numpyFromFile(_path(draft, _npy_image(draft)))
+    return draft.c.numpyFromFile(path_holding(draft, _npy_image(draft)))
 
 
 @makes_handle("*.mapping")
 def mapping(draft):
-    return draft.c.mmapFile(None, _path(draft, bytes(8)), draft.dice.integer(8))
+    return draft.c.mmapFile(None, path_holding(draft, bytes(8)), draft.dice.integer(8))

@@ -68,12 +68,12 @@ def element_size(draft, name):
     return _odd_or(draft, name, draft.array("x").dtype.itemsize)
 
 
-@makes("*.input_count", "number")
+@makes("*.input_count *.example_count", "number")
 def input_count(draft, name):
     return _odd_or(draft, name, 2)
 
 
-@makes("*.output_count specialConcat.count", "number")
+@makes("*.output_count *.result_count specialConcat.count", "number")
 def one(draft, name):
     return _odd_or(draft, name, 1)
 

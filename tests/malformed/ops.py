@@ -24,7 +24,7 @@ def schema(library):
     return {op["name"]: op for op in json.loads(library.c.ndops_schema())}
 
 
-def _op(draft):
+def chosen_op(draft):
     if draft.op is None:
         ops = schema(draft.library)
         draft.op = ops["add" if draft.dice.random() < 0.5 else draft.dice.choice(list(ops))]
@@ -41,12 +41,12 @@ def _count(draft, name):
 
 @makes("*.hash", "number")
 def op_hash(draft, _):
-    return draft.dice.either(draft.c.ndops_op_hash(_op(draft)["name"].encode()), *ODD_INTEGERS)
+    return draft.dice.either(draft.c.ndops_op_hash(chosen_op(draft)["name"].encode()), *ODD_INTEGERS)
 
 
-@makes("ndops_run*.op ndops_op_hash.name")
+@makes("ndops_run*.op ndops_graph_node.op ndops_op_hash.name")
 def op_name(draft, _):
-    return draft.memory.text(draft.dice.either(_op(draft)["name"].encode(), b"", b"\xff", b"x" * 5000))
+    return draft.memory.text(draft.dice.either(chosen_op(draft)["name"].encode(), b"", b"\xff", b"x" * 5000))
 
 
 @makes("execCustomOp.inputs execCustomOp.outputs calculateOutputShapes2.inputs")
@@ -59,25 +59,25 @@ def shape_list(draft, name):
     return draft.memory.pointers(_count(draft, name), lambda index: draft.shape_info(_role(name, index)))
 
 
-@makes("ndops_run*.inputs ndops_run_into.outputs")
+@makes("ndops_run*.inputs ndops_graph_run*.inputs ndops*_run_into.outputs")
 def array_list(draft, name):
     return draft.memory.pointers(_count(draft, name), lambda index: array_of(draft, _role(name, index)))
 
 
-@makes("ndops_run.results")
+@makes("ndops_run.results ndops_graph_run.results")
 def results(draft, _):
     return draft.memory.items(draft["capacity"], np.uintp)
 
 
-@makes("ndops_run*.argument_count", "number")
+@makes("ndops_run*.argument_count ndops_graph_node.argument_count", "number")
 def argument_count(draft, _):
-    return draft.dice.integer(draft.dice.randint(0, len(_op(draft)["arguments"])), 32)
+    return draft.dice.integer(draft.dice.randint(0, len(chosen_op(draft)["arguments"])), 32)
 
 
-@makes("ndops_run*.arguments")
+@makes("ndops_run*.arguments ndops_graph_node.arguments")
 def named_arguments(draft, _):
     dice, memory, count = draft.dice, draft.memory, draft["argument_count"]
-    declared = _op(draft)["arguments"] or [{"name": "none", "type": "int"}]
+    declared = chosen_op(draft)["arguments"] or [{"name": "none", "type": "int"}]
 
     def packed(argument):
         kind, length = dice.either(argument["type"], "int", "ints", "float"), dice.integer(1, 32)
