@@ -1356,8 +1356,9 @@ int ndops_graph_value_type(const struct NdopsCompiledGraph *compiled,
 struct NdopsArray *ndops_graph_constant_value(const struct NdopsCompiledGraph *compiled, int value);
 
 /**
- * JSON with the graph's `inputs` (each with a `name`, a `dtype` and a `shape`, where null allows anything) and the
- * names of its `outputs`; null on error. The library owns the text, which lasts until this thread's next call.
+ * JSON with the graph's `inputs` (each with a `name`, a `dtype` and a `shape`, where null allows anything), the names
+ * of its `outputs`, and their `output_values`; null on error. The library owns the text, which lasts until this
+ * thread's next call.
  *
  * Once there is a plan, `plan` shows the one that was used last. It is for people, and may change between releases.
  */

@@ -287,8 +287,9 @@ pub unsafe extern "C" fn ndops_graph_constant_value(
     })
 }
 
-/// JSON with the graph's `inputs` (each with a `name`, a `dtype` and a `shape`, where null allows anything) and the
-/// names of its `outputs`; null on error. The library owns the text, which lasts until this thread's next call.
+/// JSON with the graph's `inputs` (each with a `name`, a `dtype` and a `shape`, where null allows anything), the names
+/// of its `outputs`, and their `output_values`; null on error. The library owns the text, which lasts until this
+/// thread's next call.
 ///
 /// Once there is a plan, `plan` shows the one that was used last. It is for people, and may change between releases.
 #[unsafe(no_mangle)]
@@ -301,6 +302,7 @@ pub unsafe extern "C" fn ndops_graph_describe(compiled: *const NdopsCompiledGrap
         let text = json!({
             "inputs": Vec::from_iter(inputs.iter().map(|each| json!({"name": each.name, "dtype": each.dtype.to_string(), "shape": each.dims}))),
             "outputs": Vec::from_iter(outputs.iter().map(|(name, _)| name)),
+            "output_values": Vec::from_iter(outputs.iter().map(|(_, id)| id)),
             "plan": compiled.last_plan().map(|(steps, bytes)| json!({"steps": steps, "arena_bytes": bytes})),
         });
         TEXT.set(CString::new(text.to_string()).expect("JSON escapes NUL"));

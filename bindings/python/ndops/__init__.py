@@ -20,6 +20,7 @@ from ._array import ndarray
 # isort: split
 from . import _functions, _library, _ufuncs, fallback, linalg, ops, random
 from ._functions import *
+from ._graph import CompiledGraph, Graph, GraphPort, GraphValue
 from ._library import NdopsError
 from ._settings import cpu_level, get_num_threads, ops_executed, set_num_threads, set_pool_limit
 from ._ufunc import ufunc
@@ -32,6 +33,10 @@ from . import array_api
 __version__: str = _library.c.ndops_version().decode()
 
 __all__ = [
+    "CompiledGraph",
+    "Graph",
+    "GraphPort",
+    "GraphValue",
     "NdopsError",
     "array_api",
     "cpu_level",

@@ -54,13 +54,13 @@ class Arguments:
 NO_ARGUMENTS = Arguments()
 
 
-def _table(arrays: Sequence[ndarray]) -> bytes:
+def table_of(arrays: Sequence[ndarray]) -> bytes:
     return words([each._handle.value for each in arrays])
 
 
 def run_all(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS, most: int = 0) -> list[Handle]:
     """A new array for each result. Unless `most` bounds their number, the op is first asked."""
-    call = (op, _table(inputs), len(inputs), arguments.table, arguments.count)
+    call = (op, table_of(inputs), len(inputs), arguments.table, arguments.count)
     most = most or run_untyped(*call, None, 0)
     results = (ctypes.c_size_t * max(most, 1))()
     count = most if most < 0 else run_untyped(*call, results, len(results))
@@ -87,14 +87,19 @@ def run_plain(op: bytes, dtype: DType, x: ndarray, y: ndarray | None = None) -> 
     return own(result, dtype)
 
 
+def check_writable(outputs: Sequence[ndarray]) -> None:
+    for each in outputs:
+        if each._known_view is not None and not each._known_view.flags.writeable:
+            raise ValueError("output array is read-only")
+
+
 def run_into(
     op: bytes, inputs: Sequence[ndarray], outputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS
 ) -> None:
     """The outputs may have any dtype that the op allows, and may be inputs."""
-    if any(each._known_view is not None and not each._known_view.flags.writeable for each in outputs):
-        raise ValueError("output array is read-only")
-    call = (op, _table(inputs), len(inputs), arguments.table, arguments.count)
-    if c.ndops_run_into(*call, _table(outputs), len(outputs)) < 0:
+    check_writable(outputs)
+    call = (op, table_of(inputs), len(inputs), arguments.table, arguments.count)
+    if c.ndops_run_into(*call, table_of(outputs), len(outputs)) < 0:
         fail()
 
 

@@ -2,7 +2,7 @@
 
 use super::argument::Kind;
 use super::declaration::{Count, Role};
-use super::{Argument, Op, Operand, Source, hash, registry};
+use super::{Argument, Nature, Op, Operand, Source, hash, registry};
 use crate::array::DType;
 use serde_json::{Value, json};
 
@@ -16,6 +16,7 @@ fn op(op: &Op) -> Value {
         "hash": hash(op.name.as_bytes()),
         "synonyms": op.synonyms,
         "doc": op.doc,
+        "repeatable": op.nature != Nature::Unrepeatable,
         "inputs": op.inputs.iter().map(operand).collect::<Value>(),
         "outputs": op.outputs.iter().map(operand).collect::<Value>(),
         "arguments": op.arguments.iter().map(argument).collect::<Value>(),
