@@ -183,5 +183,79 @@ TEST(CppFiles, SaveAndLoad) {
     EXPECT_TRUE(throwsNaming("x.npz: it is a zip archive", [&] { load_npy(folder / "x.npz"); }));
 }
 
+// The sums of the rows of x * [1, 10].
+Graph weightedSums() {
+    Graph graph;
+    const Graph::Value x = graph.input("x", DType::int32, {Graph::any, 2});
+    const Graph::Value terms =
+        graph.node("multiply").inputs({x, graph.constant(Array::vector({1, 10}))}).result();
+    graph.output("sums", graph.node("reduce_sum").input(terms).argument("axes", {1}).result());
+    return graph;
+}
+
+TEST(CppGraph, RunsAfterItsBuilderIsGone) {
+    const CompiledGraph sums = weightedSums().compile();
+    EXPECT_EQ(ints(sums.run({counting({3, 2})}).at(0)), (Ints{10, 32, 54}));
+    const Array x = counting({2, 2});
+    CompiledGraph(sums).run_into({x}, {x(all, 0)});
+    EXPECT_EQ(ints(x), (Ints{10, 1, 32, 3}));
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, R"("outputs":["sums"])", sums.describe());
+}
+
+TEST(CppGraph, TakesEachKindOfArgumentAndSeveralResults) {
+    Graph graph;
+    const auto x = graph.node("cast")
+                       .input(graph.input("x", DType::int32))
+                       .argument("dtype", DType::float32)
+                       .result();
+    const auto product = graph.node("matmul")
+                             .inputs({x, x})
+                             .argument("transpose_y", true)
+                             .argument("alpha", 0.5)
+                             .result();
+    const auto halves = graph.node("split").input(product).argument("count", 2).results(2);
+    graph.output("second", halves.at(1));
+    graph.output("first", halves.at(0));
+    const std::vector<Array> z = graph.compile().run({counting({2, 2})});
+    EXPECT_EQ(text(z.at(0)) + text(z.at(1)), "[[1.5, 6.5]][[0.5, 1.5]]");
+}
+
+TEST(CppGraph, KnowsShapesAndConstantsWithoutARun) {
+    Graph graph;
+    const auto scalar = graph.input("scalar", DType::int8, {});
+    const auto turned =
+        graph.node("permute").input(graph.input("x", DType::float16, {2, 3})).result();
+    const auto lengths = graph.node("shape_of").input(turned).result();
+    graph.output("z", turned);
+    const CompiledGraph compiled = Graph(std::move(graph)).compile();
+    EXPECT_EQ(compiled.shape(scalar), Shape{});
+    EXPECT_EQ(compiled.shape(turned), (Shape{3, 2}));
+    EXPECT_EQ(compiled.dtype(turned), DType::float16);
+    EXPECT_EQ(ints(compiled.constant(lengths)), (Ints{3, 2}));
+    EXPECT_TRUE(throwsNaming("value " + text(turned.number()), [&] { compiled.constant(turned); }));
+    EXPECT_TRUE(throwsNaming("moved", [&] { graph.compile(); }));
+}
+
+TEST(CppGraph, GoesThroughOnnx) {
+    const TemporaryFolder folder;
+    const std::string path = folder / "sums.onnx";
+    EXPECT_TRUE(throwsNaming("sums.onnx", [&] { Graph::load_onnx(path); }));
+    weightedSums().save_onnx(path, {counting({1, 2})});
+    EXPECT_EQ(ints(Graph::load_onnx(path).compile().run({counting({2, 2})}).at(0)), (Ints{10, 32}));
+}
+
+TEST(CppGraph, ThrowsWhatIsWrong) {
+    const Graph::Value foreign = Graph().input("x", DType::int32);
+    Graph graph = weightedSums();
+    const CompiledGraph sums = graph.compile();
+    EXPECT_TRUE(throwsNaming("another graph", [&] { graph.node("abs").input(foreign); }));
+    EXPECT_TRUE(throwsNaming("another graph", [&] { graph.output("z", foreign); }));
+    EXPECT_TRUE(throwsNaming("another graph", [&] { sums.shape(foreign); }));
+    EXPECT_TRUE(throwsNaming("no_such_op", [&] { (void)graph.node("no_such_op").result(); }));
+    EXPECT_TRUE(throwsNaming("no outputs", [] { Graph().compile(); }));
+    EXPECT_TRUE(throwsNaming("[any, 2]", [&] { sums.run({counting({2, 3})}); }));
+    EXPECT_TRUE(throwsNaming("0 outputs", [&] { sums.run_into({counting({2, 2})}, {}); }));
+}
+
 }  // namespace
 }  // namespace ndops

@@ -260,4 +260,20 @@ class Array {
     Handle handle_;
 };
 
+namespace detail {
+
+inline std::vector<NdopsArray *> handles(const std::vector<Array> &arrays) {
+    std::vector<NdopsArray *> list;
+    list.reserve(arrays.size());
+    for (const Array &array : arrays) list.push_back(array.handle());
+    return list;
+}
+
+inline std::vector<Array> adopt_all(const std::vector<NdopsArray *> &made) {
+    std::vector<Array> arrays(made.size());
+    std::transform(made.begin(), made.end(), arrays.begin(), Array::adopt);
+    return arrays;
+}
+
+}  // namespace detail
 }  // namespace ndops
