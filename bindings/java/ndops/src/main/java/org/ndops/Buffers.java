@@ -39,7 +39,7 @@ final class Buffers {
                 address -> Abi.ndops_array_reshape(address, 1, Frame.open().longs(new long[] {-1})));
         ByteBuffer buffer = Memory.buffer(Abi.ndops_array_data(whole), (int) bytes);
         // Buffers derived from this one refer to it, so it is collected last.
-        new Handle(buffer, whole);
+        new Handle(buffer, Handle.Kind.ARRAY, whole);
         return isReadOnly ? buffer.asReadOnlyBuffer().order(ByteOrder.nativeOrder()) : buffer;
     }
 }

@@ -1,8 +1,6 @@
 package org.ndops;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.ndops.internal.Frame;
@@ -19,7 +17,7 @@ public final class Call {
     private final String op;
     private NdArray[] inputs = new NdArray[3];
     private int inputCount;
-    private List<Argument> arguments = Collections.emptyList();
+    private Arguments arguments = Arguments.NONE;
 
     /**
      * Starts a call.
@@ -68,7 +66,7 @@ public final class Call {
      * @return this call
      */
     public Call argument(String name, long value) {
-        return with(new Argument(name, value, 0, null));
+        return with(arguments.and(name, value));
     }
 
     /**
@@ -79,7 +77,7 @@ public final class Call {
      * @return this call
      */
     public Call argument(String name, double value) {
-        return with(new Argument(name, 0, value, null));
+        return with(arguments.and(name, value));
     }
 
     /**
@@ -112,7 +110,7 @@ public final class Call {
      * @return this call
      */
     public Call argument(String name, long[] values) {
-        return with(new Argument(name, 0, 0, values.clone()));
+        return with(arguments.and(name, values));
     }
 
     /**
@@ -132,7 +130,8 @@ public final class Call {
     public Results results() {
         Frame frame = Frame.open();
         try (Borrowed in = new Borrowed(frame, inputs, inputCount)) {
-            return results(Abi.ndops_run(frame.opName(op), in.table, inputCount, named(frame), arguments.size(), 0, 0));
+            return results(Abi.ndops_run(
+                    frame.opName(op), in.table, inputCount, arguments.table(frame), arguments.count(), 0, 0));
         }
     }
 
@@ -140,14 +139,12 @@ public final class Call {
         Frame frame = Frame.open();
         try (Borrowed in = new Borrowed(frame, inputs, inputCount)) {
             long name = frame.opName(op);
-            long named = named(frame);
+            long named = arguments.table(frame);
             // A capacity of 0 would only count the results.
             int capacity = Math.max(most, 1);
             long table = frame.reserve(8L * capacity);
-            NdArray[] made =
-                    new NdArray[Abi.ndops_run(name, in.table, inputCount, named, arguments.size(), table, capacity)];
-            Arrays.setAll(made, index -> new NdArray(frame.getLong(table, index)));
-            return new Results(made);
+            int count = Abi.ndops_run(name, in.table, inputCount, named, arguments.count(), table, capacity);
+            return Results.adopt(frame, table, count);
         }
     }
 
@@ -165,49 +162,18 @@ public final class Call {
         try (Borrowed all = new Borrowed(frame, operands, operands.length)) {
             long out = all.table + 8L * inputCount;
             Abi.ndops_run_into(
-                    frame.opName(op), all.table, inputCount, named(frame), arguments.size(), out, outputs.length);
+                    frame.opName(op),
+                    all.table,
+                    inputCount,
+                    arguments.table(frame),
+                    arguments.count(),
+                    out,
+                    outputs.length);
         }
     }
 
-    private Call with(Argument argument) {
-        if (arguments.isEmpty()) {
-            arguments = new ArrayList<>();
-        }
-        arguments.removeIf(earlier -> earlier.name.equals(argument.name));
-        arguments.add(argument);
+    private Call with(Arguments changed) {
+        arguments = changed;
         return this;
-    }
-
-    /** An array of {@code NdopsArgument}, which is five words. */
-    private long named(Frame frame) {
-        if (arguments.isEmpty()) {
-            return 0;
-        }
-        long[] words = new long[5 * arguments.size()];
-        for (int at = 0; at < words.length; at += 5) {
-            Argument argument = arguments.get(at / 5);
-            words[at] = frame.string(argument.name);
-            words[at + 1] = argument.integer;
-            words[at + 2] = Double.doubleToRawLongBits(argument.real);
-            if (argument.list != null) {
-                words[at + 3] = frame.longs(argument.list);
-                words[at + 4] = argument.list.length;
-            }
-        }
-        return frame.longs(words);
-    }
-
-    private static final class Argument {
-        final String name;
-        final long integer;
-        final double real;
-        final long[] list;
-
-        Argument(String name, long integer, double real, long[] list) {
-            this.name = name;
-            this.integer = integer;
-            this.real = real;
-            this.list = list;
-        }
     }
 }

@@ -6,12 +6,28 @@ import java.lang.ref.ReferenceQueue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 
 /**
- * Owns a native array. It is deleted once it is closed, or its Java owner is collected, and no call is using it.
- * So a close that races with an op cannot free memory under it.
+ * Owns a native array or graph. It is deleted once it is closed, or its Java owner is collected, and no call is using
+ * it. So a close that races with an op cannot free memory under it.
  */
 final class Handle extends PhantomReference<Object> {
+    enum Kind {
+        ARRAY("array", Abi::ndops_array_delete),
+        GRAPH("graph", Abi::ndops_graph_delete),
+        COMPILED_GRAPH("compiled graph", Abi::ndops_graph_delete_compiled);
+
+        private final String noun;
+        private final LongConsumer delete;
+
+        Kind(String noun, LongConsumer delete) {
+            this.noun = noun;
+            this.delete = delete;
+        }
+    }
+
     private static final int CLOSED = Integer.MIN_VALUE;
     private static final AtomicIntegerFieldUpdater<Handle> STATE =
             AtomicIntegerFieldUpdater.newUpdater(Handle.class, "state");
@@ -25,12 +41,14 @@ final class Handle extends PhantomReference<Object> {
         reclaimer.start();
     }
 
+    private final Kind kind;
     private final long address;
     /** The number of calls in progress, and the bit {@link #CLOSED}. */
     private volatile int state;
 
-    Handle(Object owner, long address) {
+    Handle(Object owner, Kind kind, long address) {
         super(owner, ABANDONED);
+        this.kind = kind;
         this.address = address;
         OPEN.add(this);
         // A thread that drops arrays faster than the reclaimer frees them must do some of that itself.
@@ -47,18 +65,28 @@ final class Handle extends PhantomReference<Object> {
                 return address;
             }
         }
-        throw new IllegalStateException("the array is closed");
+        throw new IllegalStateException("the " + kind.noun + " is closed");
     }
 
     void release() {
         if (STATE.decrementAndGet(this) == CLOSED) {
-            Abi.ndops_array_delete(address);
+            kind.delete.accept(address);
+        }
+    }
+
+    /** Runs a native call on the address. */
+    <T> T using(LongFunction<T> call) {
+        long acquired = acquire();
+        try {
+            return call.apply(acquired);
+        } finally {
+            release();
         }
     }
 
     void close() {
         if (STATE.getAndUpdate(this, seen -> seen | CLOSED) == 0) {
-            Abi.ndops_array_delete(address);
+            kind.delete.accept(address);
         }
         OPEN.remove(this);
     }

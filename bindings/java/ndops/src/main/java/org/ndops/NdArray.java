@@ -23,7 +23,7 @@ public final class NdArray implements AutoCloseable {
     final Handle handle;
 
     NdArray(long address) {
-        handle = new Handle(this, address);
+        handle = new Handle(this, Handle.Kind.ARRAY, address);
     }
 
     /**
@@ -477,12 +477,10 @@ public final class NdArray implements AutoCloseable {
 
     /** Runs a native call on the array's address. */
     <T> T using(LongFunction<T> call) {
-        long address = handle.acquire();
         try {
-            return call.apply(address);
+            return handle.using(call);
         } finally {
             keepAlive();
-            handle.release();
         }
     }
 

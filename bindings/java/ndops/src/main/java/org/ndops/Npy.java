@@ -19,7 +19,7 @@ public final class Npy {
      * @return a new array, to be closed
      */
     public static NdArray load(Path file) {
-        return new NdArray(Abi.ndops_npy_load(path(Frame.open(), file)));
+        return new NdArray(Abi.ndops_npy_load(Frame.open().path(file)));
     }
 
     /**
@@ -29,7 +29,7 @@ public final class Npy {
      * @param array the array
      */
     public static void save(Path file, NdArray array) {
-        array.using(handle -> Abi.ndops_npy_save(path(Frame.open(), file), handle));
+        array.using(handle -> Abi.ndops_npy_save(Frame.open().path(file), handle));
     }
 
     /**
@@ -40,7 +40,7 @@ public final class Npy {
      */
     public static Map<String, NdArray> loadArchive(Path file) {
         Map<String, NdArray> arrays = new LinkedHashMap<>();
-        long archive = Abi.ndops_npz_open(path(Frame.open(), file));
+        long archive = Abi.ndops_npz_open(Frame.open().path(file));
         try {
             for (int index = 0; index < Abi.ndops_npz_count(archive); index++) {
                 long name = Abi.ndops_npz_name(archive, index);
@@ -68,12 +68,7 @@ public final class Npy {
         long names =
                 frame.longs(fixed.keySet().stream().mapToLong(frame::string).toArray());
         try (Borrowed borrowed = new Borrowed(frame, fixed.values().toArray(new NdArray[0]), fixed.size())) {
-            Abi.ndops_npz_save(path(frame, file), names, borrowed.table, fixed.size(), compress);
+            Abi.ndops_npz_save(frame.path(file), names, borrowed.table, fixed.size(), compress);
         }
-    }
-
-    /** A path in another file system, such as a zip's, has no file and is refused. */
-    private static long path(Frame frame, Path file) {
-        return frame.string(file.toFile().getAbsolutePath());
     }
 }

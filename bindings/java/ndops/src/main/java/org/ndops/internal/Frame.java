@@ -3,6 +3,7 @@ package org.ndops.internal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.ndops.Memory;
@@ -51,6 +52,10 @@ public final class Frame {
 
     public long getLong(long address, int index) {
         return chunk.getLong((int) (address - start) + 8 * index);
+    }
+
+    public int getInt(long address, int index) {
+        return chunk.getInt((int) (address - start) + 4 * index);
     }
 
     public void putLong(long address, int index, long value) {
@@ -102,6 +107,11 @@ public final class Frame {
         }
         chunk.put(offset, (byte) 0);
         return address;
+    }
+
+    /** A path in another file system, such as a zip's, has no file and is refused. */
+    public long path(Path file) {
+        return string(file.toFile().getAbsolutePath());
     }
 
     /** As {@link #string}. Only one name at a time is kept. */
