@@ -30,9 +30,11 @@ install: $(LIBRARY) $(CPP_OPS)
 run: build/digits
 	build/digits examples/data/digits.csv
 
-build/digits: $(wildcard examples/*.[ch]) include/ndops.h $(LIBRARY)
+build/digits: $(filter-out examples/run_onnx.c,$(wildcard examples/*.[ch]))
+build/run_onnx: examples/run_onnx.c
+build/digits build/run_onnx: include/ndops.h $(LIBRARY)
 	@mkdir -p build
-	$(CC) -std=c11 -O2 $(C_WARNINGS) -Iinclude examples/*.c -o $@ \
+	$(CC) -std=c11 -O2 $(C_WARNINGS) -Iinclude $(filter %.c,$^) -o $@ \
 		-Ltarget/release -lndops -lm '-Wl,-rpath,$$ORIGIN/../target/release'
 
 test: test-rust test-cpp test-python test-package test-java run
@@ -67,7 +69,7 @@ memcheck-long:
 	NDOPS_CPU=baseline $(VALGRIND) $(SUITE) '--gtest_filter=Accuracy.*:Threads.*'
 	NDOPS_CPU=baseline $(VALGRIND) --leak-check=no $(SUITE) '--gtest_filter=Fork.*'
 
-test-python: $(SIGNATURES) $(TEST_ENV)/ready
+test-python: $(SIGNATURES) build/run_onnx $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/pytest -q --numprocesses 2
 
 lint: python $(TEST_ENV)/ready

@@ -1,4 +1,4 @@
-"""The array API's example, as a fresh Maven project with the page's own dependency."""
+"""The array API's examples, as a fresh Maven project with the page's own dependency."""
 
 import re
 import subprocess
@@ -15,18 +15,25 @@ POM = """<project>
 </project>"""
 
 
-def test_the_tour(tmp_path):
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (REPOSITORY / "docs" / "java.md").read_text(), re.DOTALL))
+def test_the_examples(tmp_path):
+    blocks = re.findall(r"```(\w+)\n(.*?)```", (REPOSITORY / "docs" / "java.md").read_text(), re.DOTALL)
+    examples = {
+        re.search(r"public class (\w+)", code)[1]: (code, blocks[index + 1][1])
+        for index, (kind, code) in enumerate(blocks)
+        if kind == "java"
+    }
     programs = (REPOSITORY / "bindings" / "java" / "programs" / "pom.xml").read_text()
     settings = re.findall(r"\n  <(?:properties|build)>.*?\n  </\w+>", programs, re.DOTALL)
-    (tmp_path / "pom.xml").write_text(POM.format(dependency=blocks["xml"], build="".join(settings)))
+    (tmp_path / "pom.xml").write_text(POM.format(dependency=dict(blocks)["xml"], build="".join(settings)))
     sources = tmp_path / "src" / "main" / "java"
     sources.mkdir(parents=True)
-    (sources / "Tour.java").write_text(blocks["java"])
+    for name, (code, _) in examples.items():
+        (sources / f"{name}.java").write_text(code)
     # The benchmark is compiled here for its warnings.
     (sources / "SmallCall.java").write_text((REPOSITORY / "benches" / "java" / "SmallCall.java").read_text())
 
     class_path = build(tmp_path)
     assert len(class_path.split(":")) == 2
-    assert subprocess.check_output(["java", "-cp", class_path, "Tour"], cwd=tmp_path, text=True) == blocks["text"]
+    for name, (_, output) in examples.items():
+        assert subprocess.check_output(["java", "-cp", class_path, name], cwd=tmp_path, text=True) == output
     assert np.load(tmp_path / "x.npy").tolist() == [[1, 2, 9], [4, 5, 21]]

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   Programs that know only ND4J and Deeplearning4j. Tests and benchmarks copy this project out of the checkout, and
-  run it with the profile `stock` or `ndops`.
+  run it with the profile `stock` or `ndops`. The program in onnx/ is no part of it, and needs only ndops's own jar.
 -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
