@@ -160,11 +160,27 @@ void mostly_empty(size_t full, Storage storage, DType type) {
 
 void one_bag_then_another() {
     const Values table = uniform(f32, {10000, 64}, -1, 1).values;
-    for (const auto &[row, bag] : {std::pair{4124, 30u}, {1256, 8u}}) {
+    const auto one_bag = [&](int row, size_t bag) {
         Bags bags = {{10000, 64}, table, Values(10000), Values(32), Values(10000), {}};
         bags.indices[0] = row, bags.weights[0] = 4.18067, bags.marks[bag] = 1;
         against_reference(bags, kFused8, f16, 0.02);
-    }
+    };
+    one_bag(4124, 30);
+    run_again();
+    one_bag(1256, 8);
+}
+
+void partial_then_padded() {
+    Bags bags = {{1275, 1},
+                 uniform(f32, {1275}, -1, 1).values,
+                 uniform(i64, {20}, 0, 1274).values,
+                 Values(20, 1),
+                 {},
+                 {}};
+    against_reference(bags, kPlain, f32, 0);
+    run_again();
+    bags.indices.resize(20000);
+    against_reference(bags, kPlain, f32, 0);
 }
 
 void constant_table() {
@@ -209,14 +225,7 @@ const std::vector<Row> kRows = {
     lengths("SLWSAllLengthsOne_#", "Float Float16_AccumFloat", kSingles, kPlain, {kEqual, 0.005}),
     {"ConstantSLS", constant_table},
     {"SLSAllZeroLengths_#", "Float Float16", [](DType type) { mostly_empty(0, kPlain, type); }},
-    {"RepeatedSLSWithPartialTensors",
-     [] {
-         Values indices = uniform(i64, {20}, 0, 1274).values;
-         indices.resize(20000);
-         against_reference(
-             {{1275, 1}, uniform(f32, {1275}, -1, 1).values, indices, Values(20, 1), {}, {}},
-             kPlain, f32, 0);
-     }},
+    {"RepeatedSLSWithPartialTensors", partial_then_padded},
     {"SparseLengthsSumI8",
      [] {
          expect(
@@ -259,6 +268,7 @@ const std::vector<Row> kRows = {
      [] {
          by_lengths({{3, 1}, kColumn.table, {0}, {0, 0, 0, 1}, {1}, {0, 0, 0, 2}}, kFused8, f16,
                     0.02);
+         run_again();
          by_lengths({{3, 1}, kColumn.table, {0}, {1, 0, 0, 0}, {1}, {2, 0, 0, 0}}, kFused8, f16,
                     0.02);
      }},

@@ -55,7 +55,9 @@ void logit(DType type) {
     for (const Tensor &p : {x, complement}) {
         const Tensor z = op("logit", {p}, {{"epsilon", 1e-6}});
         expect(z, {10}, each(p.values, [](double p) { return std::log(p / (1 - p)); }), tolerance);
-        expect(vector(f32, each(z.values, logistic)), {10}, p.values, tolerance);
+        verify(z, [=](const Tensor &logits) {
+            expect(vector(f32, each(logits.values, logistic)), {10}, p.values, tolerance);
+        });
     }
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "reference.h"
@@ -7,10 +8,13 @@ namespace {
 
 const Values kBothSigns = {1, 2, 3, 4, 5, 6, -1, -2, -3, -4, -5, -6};
 
-void small_product(DType type) {
-    expect(op("matmul", {counting(type, {3, 2}, 1), tensor(type, {2, 1}, {7, 10})}), {3, 1},
-           {27, 61, 95}, 0.001);
+void small_products(DType type, int copies) {
+    const Tensor x = counting(type, {3, 2}, 1), y = tensor(type, {2, 1}, {7, 10});
+    for (int copy = 0; copy < copies; ++copy)
+        expect(op("matmul", {x, y}), {3, 1}, {27, 61, 95}, 0.001);
 }
+
+void small_product(DType type) { small_products(type, 1); }
 
 Row batched(const char *name, int64_t count, Shape y_shape, Values z) {
     return {name, [=] {
@@ -81,6 +85,24 @@ void rowwise_fully_connected(DType bias_type, int schema) {
     expect(dequantize(codes), {2, 5}, z, schema == 0 ? 0.06 : 0.07);
 }
 
+// In Glow a predicate lets a node skip rows, and the result is not checked. Here they are zeroed.
+void predicated_layers() {
+    const Tensor counters = counting(f32, {10}), x = uniform(f32, {10, 10, 10}, -10, 10);
+    const Tensor is_wanted = comparison("less_equal", splat(counters, 5), counters);
+    Tensor layer = rows_of(x), reference = tensor(f32, {10, 100}, x.values);
+    for (const int64_t width : {128, 64, 32}) {
+        const Tensor weights = uniform(f32, {layer.shape[1], width}, -0.2, 0.2),
+                     bias = tensor(f32, {width}, {0.1});
+        const Tensor full = op("xw_plus_b", {layer, weights, bias});
+        layer = op("relu", {op("select", {is_wanted, full, splat(full, 0)})});
+
+        Values z = zip(zip(product(reference, weights), bias.values, std::plus<>()), {0}, larger);
+        std::fill_n(z.begin(), 5 * width, 0);
+        reference = tensor(f32, {10, width}, z);
+    }
+    expect(layer, {10, 32}, reference.values, kEqual);
+}
+
 void dots_of_rows(DType type) {
     const Tensor x = uniform(type, {10, 14}, -3, 3), y = uniform(type, {10, 14}, -3, 3);
     const Values terms =
@@ -104,7 +126,7 @@ const char *const kFloatsAndCodes = "Float Float16 BFloat16 Int8";
 
 const std::vector<Row> kRows = {
     {"matmul#", "-", small_product},
-    {"matmul_ParCloneTest10#", "-", small_product},
+    {"matmul_ParCloneTest10", [] { small_products(f32, 10); }},
     {"#Matmul", "FP16 BFloat16", small_product},
     {"matmul2", rotations},
     {"IntMatMul", listed_codes},
@@ -130,6 +152,7 @@ const std::vector<Row> kRows = {
                       weights = tensor(f16, {3, 2}, {1, 1, 0.5, 1, 0.5, 1});
          expect(op("xw_plus_b", {x, weights, tensor(f16, {2}, {0})}), {1, 2}, {1.00098, 1.00194});
      }},
+    {"simplePredication", predicated_layers},
     {"FC_#", "Float16 BFloat16", [](DType type) { fully_connected(type, type, 0.02); }},
     {"IntFC", [] { fully_connected(q8, i32, 0.05); }},
     {"FullyConnected_Int8_Bias#", "Int8 Int32",

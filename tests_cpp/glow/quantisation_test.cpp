@@ -59,13 +59,15 @@ void comparing_then_selecting() {
            parameters("x_", c.affine) + parameters("y_", d.affine) + parameters("z_", affine));
     const Values holds = zip(a.reals(), b.reals(), std::less_equal<>());
     const Values x = codes_of(c.reals(), affine), y = codes_of(d.reals(), affine);
-    int different = 0, far = 0;
-    for (size_t i = 0; i < holds.size(); ++i) {
-        const double distance = std::abs(z.values[i] - (holds[i] != 0 ? x[i] : y[i]));
-        different += distance > 0, far += distance > 1;
-    }
-    EXPECT_LE(different, 6);
-    EXPECT_LE(far, 4);
+    verify(z, [=](const Tensor &chosen) {
+        int different = 0, far = 0;
+        for (size_t i = 0; i < holds.size(); ++i) {
+            const double distance = std::abs(chosen.values[i] - (holds[i] != 0 ? x[i] : y[i]));
+            different += distance > 0, far += distance > 1;
+        }
+        EXPECT_LE(different, 6);
+        EXPECT_LE(far, 4);
+    });
 }
 
 void rescaling_in_sequence() {

@@ -2,15 +2,20 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <ndops/call.hpp>
 #include <numeric>
 #include <random>
 #include <sstream>
 
+#include "trace.h"
+
 namespace glow {
 namespace {
 
 std::mt19937 generator;
+// One for each run of the scenario's graph.
+std::vector<Trace> traces;
 
 class Scenario : public testing::Test {
   public:
@@ -18,7 +23,9 @@ class Scenario : public testing::Test {
 
     void TestBody() override {
         generator.seed(std::mt19937::default_seed);
+        traces = {Trace()};
         run_();
+        if (!HasFailure()) replay(traces);
     }
 
   private:
@@ -42,14 +49,16 @@ Tensor generate(DType type, const Shape &shape, const std::function<double(size_
     return made;
 }
 
-void compare(const Tensor &actual, const Shape &shape, const Values &expected,
-             const std::function<void(double, double)> &check) {
-    ASSERT_EQ(actual.shape, shape);
-    ASSERT_EQ(actual.values.size() % expected.size(), 0u);
-    for (size_t at = 0; at < actual.values.size(); ++at) {
-        check(actual.values[at], stored(actual.type, expected[at % expected.size()]));
-        ASSERT_FALSE(testing::Test::HasFailure()) << "at element " << at;
-    }
+void compare(const Tensor &tensor, const Shape &shape, const Values &expected,
+             const std::function<void(double, double)> &agree) {
+    verify(tensor, [=](const Tensor &actual) {
+        ASSERT_EQ(actual.shape, shape);
+        ASSERT_EQ(actual.values.size() % expected.size(), 0u);
+        for (size_t at = 0; at < actual.values.size(); ++at) {
+            agree(actual.values[at], stored(actual.type, expected[at % expected.size()]));
+            ASSERT_FALSE(testing::Test::HasFailure()) << "at element " << at;
+        }
+    });
 }
 
 }  // namespace
@@ -97,6 +106,11 @@ double stored(DType type, double value) {
     return std::ldexp(std::nearbyint(std::ldexp(value, -last_place)), last_place);
 }
 
+int new_id() {
+    static int count = 0;
+    return count++;
+}
+
 Values Tensor::reals() const {
     Values numbers = values;
     for (double &number : numbers) number = stored(f32, affine.scale) * (number - affine.offset);
@@ -136,28 +150,41 @@ Arguments operator+(Arguments first, const Arguments &second) {
 }
 
 Tensors results(const std::string &name, const Tensors &inputs, const Arguments &arguments) {
+    Trace &trace = traces.back();
+    Trace::Node node{name, arguments, {}, {}};
     ndops::Call call(name);
     for (const Tensor &input : inputs) {
-        call.input(ndops::Array::vector(input.values).reshape(input.shape).astype(input.type));
-    }
-    for (const Argument &argument : arguments) {
-        if (argument.is_list) {
-            call.argument(argument.name, argument.integers);
-        } else if (argument.integers.empty()) {
-            call.argument(argument.name, argument.real);
-        } else {
-            call.argument(argument.name, argument.integers[0]);
+        const auto array =
+            ndops::Array::vector(input.values).reshape(input.shape).astype(input.type);
+        call.input(array);
+        node.inputs.push_back(input.id);
+        const auto is_this = [&](const auto &datum) { return datum.first == input.id; };
+        if (!trace.results.count(input.id) &&
+            std::none_of(trace.data.begin(), trace.data.end(), is_this)) {
+            trace.data.emplace_back(input.id, array);
         }
     }
+    give(call, arguments);
     Tensors made;
     for (const ndops::Array &array : call.results()) {
         made.push_back({array.dtype(), array.shape(), array.to_vector<double>(), inputs[0].affine});
+        node.results.push_back(made.back().id);
+        trace.results.emplace(made.back().id, Trace::Output{made.back(), {}});
     }
+    trace.nodes.push_back(node);
     return made;
 }
 
 Tensor op(const std::string &name, const Tensors &inputs, const Arguments &arguments) {
     return results(name, inputs, arguments).at(0);
+}
+
+void run_again() { traces.emplace_back(); }
+
+void verify(const Tensor &actual, const Check &assertions) {
+    assertions(actual);
+    const auto result = traces.back().results.find(actual.id);
+    if (result != traces.back().results.end()) result->second.checks.push_back(assertions);
 }
 
 void expect(const Tensor &actual, const Shape &shape, const Values &expected, double tolerance) {

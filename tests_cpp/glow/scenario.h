@@ -1,6 +1,8 @@
 // The scenarios of Glow's OperatorTest.cpp (Apache-2.0), under its names and with its numbers and
 // tolerances. Where it draws inputs or asks its interpreter, these draw seeded inputs and compute
 // a reference in double from the values as stored.
+//
+// A scenario runs eagerly. Its ops and checks are traced meanwhile, and then replayed as a graph.
 #pragma once
 
 #include <functional>
@@ -42,11 +44,15 @@ struct Affine {
     int offset = 0;
 };
 
+int new_id();
+
 struct Tensor {
     DType type;
     Shape shape;
     Values values;
     Affine affine;
+    // Copies are the same value of a graph.
+    int id = new_id();
 
     // The numbers that the codes stand for.
     Values reals() const;
@@ -82,6 +88,14 @@ Arguments operator+(Arguments first, const Arguments &second);
 // Runs an op through the C ABI. The results have the first input's scale and offset.
 Tensors results(const std::string &name, const Tensors &inputs, const Arguments &arguments = {});
 Tensor op(const std::string &name, const Tensors &inputs, const Arguments &arguments = {});
+
+// What follows has the same ops as what came before, and is another run of the same compiled graph.
+void run_again();
+
+using Check = std::function<void(const Tensor &)>;
+
+// Checks the tensor now; and, if an op made it, whenever a graph does.
+void verify(const Tensor &actual, const Check &assertions);
 
 // The expected values are stored in the result's type first, and repeat to fill the shape.
 void expect(const Tensor &actual, const Shape &shape, const Values &expected, double tolerance = 0);
