@@ -24,22 +24,26 @@ int madeDynamic(Graph &graph, int x, int source) {
     return graph.node("reshape", {x, graph.node("add", {graph.node("shape_of", {x}), zero})});
 }
 
-TEST(GraphReduction, FollowsChangingShapesAndTargets) {  // BaseImpl00, 01, 10 and 11
-    for (int dynamic = 0; dynamic < 4; dynamic++) {
-        Graph graph;
-        int x = graph.inputOfAnyRank(NDOPS_FLOAT32);
-        if (dynamic & 1) x = madeDynamic(graph, x, x);
-        // The target is an input's elements, or else its shape.
-        int target = graph.inputOfAnyRank(NDOPS_INT32);
-        if (!(dynamic & 2)) target = graph.node("shape_of", {target});
-        const CompiledGraph sum = graph.compile({graph.node("reduce_to_shape", {x, target})});
+// The target is the second input's elements if it is dynamic, and otherwise that input's shape.
+CompiledGraph sumToTarget(bool hasDynamicInput, bool hasDynamicTarget) {
+    Graph graph;
+    int x = graph.inputOfAnyRank(NDOPS_FLOAT32), target = graph.inputOfAnyRank(NDOPS_INT32);
+    if (hasDynamicInput) x = madeDynamic(graph, x, x);
+    if (!hasDynamicTarget) target = graph.node("shape_of", {target});
+    return graph.compile({graph.node("reduce_to_shape", {x, target})});
+}
 
-        for (const auto &[shape, to] : sumsToTry()) {
-            const Array values = Array::random(NDOPS_FLOAT32, shape, 1);
-            const Arrays z =
-                sum.run({values, dynamic & 2 ? asArray(to) : Array::zeros(NDOPS_INT32, to)});
-            EXPECT_EQ(z.at(0).shape(), to);
-            EXPECT_TRUE(holds(z.at(0), reference(kSum, values, to), 1e-5));
+TEST(GraphReduction, FollowsChangingShapesAndTargets) {  // BaseImpl00, 01, 10 and 11
+    const CompiledGraph sums[] = {sumToTarget(false, false), sumToTarget(false, true),
+                                  sumToTarget(true, false), sumToTarget(true, true)};
+    for (const auto &[shape, target] : sumsToTry()) {
+        const Array x = Array::random(NDOPS_FLOAT32, shape, 1);
+        const Array targets[] = {Array::zeros(NDOPS_INT32, target), asArray(target)};
+        const Values expected = reference(kSum, x, target);
+        for (int i = 0; i < 4; i++) {
+            const Arrays z = sums[i].run({x, targets[i % 2]});
+            EXPECT_EQ(z.at(0).shape(), target);
+            EXPECT_TRUE(holds(z.at(0), expected, 1e-5));
         }
     }
 }
