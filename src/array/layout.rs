@@ -168,6 +168,14 @@ impl Layout {
         self.dense
     }
 
+    /// Whether the elements fill consecutive positions, with the axes in any order.
+    #[inline]
+    pub fn is_gapless(&self) -> bool {
+        let outward =
+            |&step: &isize| self.axes().find(|&(_, stride)| stride == step).map(|(len, _)| step * len as isize);
+        self.dense || std::iter::successors(Some(1), outward).last() == Some(self.len as isize)
+    }
+
     /// Whether the dimensions and strides are the same.
     #[inline]
     pub fn matches(&self, other: &Self) -> bool {

@@ -115,9 +115,9 @@ impl<'a> ViewMut<'a> {
         Self { data: items.as_mut_ptr().cast(), capacity, ty, marker: PhantomData }
     }
 
-    /// As [`View::part`], where both are dense.
+    /// As [`View::part`], where neither has gaps.
     pub fn carve(&self, offset: usize, ty: &ArrayType) -> Self {
-        assert!(ty.is_empty() || self.is_dense() && ty.is_dense());
+        assert!(ty.is_empty() || self.is_gapless() && ty.is_gapless());
         self.within_span(offset as isize, ty)
     }
 }

@@ -138,7 +138,7 @@ impl Attention<'_> {
     fn score(&self, gemm: &Gemm, scores: &ViewMut) -> Result {
         let keys = self.keys.swap_axes(0, 1);
         match &self.mask {
-            Some(mask) => matmul_plus(gemm, &self.queries, &keys, None, mask, scores, self.scaling(1)),
+            Some(mask) => matmul_plus(gemm, [&self.queries, &keys], None, mask, scores, self.scaling(1), None),
             None => matmul(gemm, &self.queries, &keys, None, scores, self.scaling(0)),
         }
     }

@@ -134,6 +134,13 @@ impl Operands {
             output_buffers.push(slot.buffer());
         }
         let mode = Mode { any_shape: mode.any_shape || self.in_place, ..mode };
-        run(&Call { inputs: &inputs, outputs: &outputs, output_buffers: &output_buffers, arguments, mode })
+        run(&Call {
+            inputs: &inputs,
+            outputs: &outputs,
+            output_buffers: &output_buffers,
+            arguments,
+            mode,
+            epilogue: None,
+        })
     }
 }

@@ -4,7 +4,7 @@ use super::context::OpaqueContext;
 use super::custom_op::{OK, with_op};
 use super::error::{guard, guard_or};
 use super::pointers::{borrow, delete, into_handle, list};
-use crate::ops::custom::StoredPlan;
+use crate::ops::custom::{Shelf, StoredPlan};
 use std::ffi::c_int;
 
 /// A custom op, validated and prepared once for fixed arguments and input shapes and dtypes.
@@ -29,8 +29,10 @@ pub unsafe extern "C" fn ndops_plan_create(
             // SAFETY: the exports' contract.
             let flags = unsafe { list(constant.cast::<u8>(), count, "the flags") }?;
             let is_constant = |index: usize| flags.get(index).is_some_and(|&flag| flag != 0);
-            let plan =
-                context.operands.inputs.ahead(is_constant, |inputs| StoredPlan::new(op, inputs, &context.arguments))?;
+            let plan = context
+                .operands
+                .inputs
+                .ahead(is_constant, |inputs| StoredPlan::new(op, inputs, &context.arguments, &Shelf::default()))?;
             Ok(into_handle(NdopsPlan(plan)))
         })
     })

@@ -1,6 +1,8 @@
 //! A graph that is ready to run, from any number of threads, with the plans for the input types that it has met.
 
+use super::passes::fold_constants;
 use super::program::{Frame, Program};
+use super::shelves::Shelves;
 use super::specialise::{Bindings, Specialiser, specialise};
 use super::value::{Tensor, Value, are_alike};
 use super::{Graph, Id};
@@ -10,16 +12,16 @@ use crate::error::Result;
 use parking_lot::Mutex;
 use std::sync::Arc;
 
-/// Each plan has its own packed weights.
 const MOST_PLANS: usize = 8;
 
 pub struct Compiled {
     /// As it was built, for questions about any of its values.
     pub source: Graph,
-    /// Without the nodes that no output needs.
+    /// Without the nodes that no output needs, or that constants decide.
     graph: Graph,
     /// The last that was used comes last.
     plans: Mutex<Vec<Arc<Plan>>>,
+    shelves: Shelves,
     /// One for each of the runs that have gone on at once.
     arenas: Mutex<Vec<Array>>,
 }
@@ -42,17 +44,15 @@ fn outputs_in(graph: &Graph, bindings: &Bindings) -> Vec<Value> {
 }
 
 impl Plan {
-    fn new(graph: &Graph, inputs: Vec<ArrayType>) -> Result<Self> {
+    fn new(graph: &Graph, inputs: Vec<ArrayType>, shelves: &Shelves) -> Result<Self> {
         let (specialiser, bindings, stop) = specialise(graph, &inputs)?;
-        if stop == graph.nodes.len() {
-            return Ok(Self { inputs, program: Program::new(specialiser, outputs_in(graph, &bindings))?, rest: None });
-        }
-        let pending = bindings.iter().flatten().filter(|value| matches!(value, Value::Pending(_))).cloned().collect();
-        Ok(Self {
-            inputs,
-            program: Program::new(specialiser, pending)?,
-            rest: Some(Rest { first_node: stop, bindings }),
-        })
+        let (results, rest) = if stop == graph.nodes.len() {
+            (outputs_in(graph, &bindings), None)
+        } else {
+            let pending = bindings.iter().flatten().filter(|value| matches!(value, Value::Pending(_)));
+            (pending.cloned().collect(), Some(Rest { first_node: stop, bindings }))
+        };
+        Ok(Self { inputs, program: Program::new(specialiser.into_steps(), results, shelves)?, rest })
     }
 }
 
@@ -62,7 +62,14 @@ impl Compiled {
         ensure!(!source.outputs.is_empty(), "the graph has no outputs");
         let mut graph = source.clone();
         graph.keep_only_for(source.outputs.iter().map(|&(_, id)| id));
-        let compiled = Self { source: source.clone(), graph, plans: Mutex::default(), arenas: Mutex::default() };
+        fold_constants(&mut graph)?;
+        let compiled = Self {
+            source: source.clone(),
+            graph,
+            plans: Mutex::default(),
+            shelves: Shelves::default(),
+            arenas: Mutex::default(),
+        };
         if let Some(types) = source.fixed_types() {
             compiled.plan_for(types?.iter())?;
         }
@@ -100,7 +107,8 @@ impl Compiled {
         }
         self.graph.check_inputs(types.clone())?;
         // Other threads go on running meanwhile, and one may make the same plan.
-        let plan = Arc::new(Plan::new(&self.graph, types.clone().cloned().collect())?);
+        self.shelves.forget_unused();
+        let plan = Arc::new(Plan::new(&self.graph, types.clone().cloned().collect(), &self.shelves)?);
         let mut plans = self.plans.lock();
         Ok(reuse(&mut plans).unwrap_or_else(|| {
             if plans.len() == MOST_PLANS {

@@ -8,7 +8,9 @@ mod compiled;
 pub mod onnx;
 mod passes;
 mod program;
+mod shelves;
 mod specialise;
+mod steps;
 mod value;
 
 pub use compiled::Compiled;
@@ -121,6 +123,16 @@ impl Graph {
 
     fn fixed_types(&self) -> Option<Result<Vec<ArrayType>>> {
         self.inputs.iter().map(Input::fixed_type).collect::<Option<Vec<_>>>().map(Result::from_iter)
+    }
+
+    /// For each value, the number of the last node that reads it. Outputs are needed to the end.
+    fn last_uses(&self) -> Vec<usize> {
+        let mut last_uses = vec![0; self.value_count];
+        for (number, node) in self.nodes.iter().enumerate() {
+            node.inputs.iter().flatten().for_each(|&id| last_uses[id] = number);
+        }
+        self.outputs.iter().for_each(|&(_, id)| last_uses[id] = usize::MAX);
+        last_uses
     }
 
     /// Drops the nodes that none of these values depends on.

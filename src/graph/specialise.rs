@@ -2,57 +2,13 @@
 //!
 //! So this is constant and shape folding; and, when the inputs themselves are known, it is the interpreter.
 
+use super::steps::{Steps, described};
 use super::value::{Pending, Storage, Tensor, Value};
-use super::{Graph, Id, Operation};
-use crate::array::{Array, ArrayType, Block, DTypes, Layout, Pinned, View};
+use super::{Graph, Id, Node, Operation};
+use crate::array::{Array, ArrayType, Block, Pinned, View};
 use crate::error::Result;
-use crate::ops::custom::{self, Arguments, Input, Nature, Op, Output};
+use crate::ops::custom::{self, Arguments, Nature, Op};
 use std::cell::{Cell, RefCell};
-use std::ops::Range;
-
-pub struct Step {
-    pub op: &'static Op,
-    pub arguments: Arguments<'static>,
-    pub inputs: Vec<Value>,
-    pub buffers: Range<usize>,
-}
-
-#[derive(Default)]
-pub struct Steps {
-    pub list: Vec<Step>,
-    pub buffers: Vec<ArrayType>,
-}
-
-impl Steps {
-    pub fn add(
-        &mut self,
-        op: &'static Op,
-        inputs: Vec<Value>,
-        arguments: Arguments<'static>,
-        planned: &[Output],
-    ) -> Result<Vec<Value>> {
-        let Self { list, buffers } = self;
-        let first = buffers.len();
-        for output in planned {
-            DTypes::VALUES.check("a result in a graph", output.dtype)?;
-            buffers.push(ArrayType { dtype: output.dtype, layout: Layout::dense(output.dims(), output.order)? });
-        }
-        list.push(Step { op, arguments, inputs, buffers: first..buffers.len() });
-        let whole = |at: usize| Pending { storage: Storage::Buffer(at), offset: 0, ty: buffers[at].clone() };
-        Ok((first..buffers.len()).map(|at| Value::Pending(whole(at))).collect())
-    }
-}
-
-impl Step {
-    /// The inputs as an op's `plan` sees them.
-    pub fn described(inputs: &[Value]) -> Result<Vec<Input<'_>>> {
-        let described = inputs.iter().map(|input| match input {
-            Value::Known(tensor) => Ok(Input { ty: tensor.ty.clone(), values: Some(tensor.view()?) }),
-            Value::Pending(pending) => Ok(Input { ty: pending.ty.clone(), values: None }),
-        });
-        described.collect()
-    }
-}
 
 #[derive(Default)]
 pub struct Specialiser {
@@ -96,37 +52,34 @@ impl Specialiser {
 
     /// Goes from the node `first` to the end, or to one whose shapes depend on pending values. Returns where it stopped.
     pub fn walk(&self, graph: &Graph, first: usize, bindings: &mut Bindings) -> Result<usize> {
-        let mut last_use = vec![0; graph.value_count];
-        for (number, node) in graph.nodes.iter().enumerate() {
-            node.inputs.iter().flatten().for_each(|&id| last_use[id] = number);
-        }
-        graph.outputs.iter().for_each(|&(_, id)| last_use[id] = usize::MAX);
-
+        let last_use = graph.last_uses();
         for (number, node) in graph.nodes.iter().enumerate().skip(first) {
-            let label = |error: crate::error::Error| match &node.operation {
-                Operation::Onnx(stored) => error.within(&stored.label),
-                Operation::Op(..) => error.within(format_args!("the node of value {}", node.results.start)),
-            };
-            let inputs: Vec<_> = node.inputs.iter().map(|id| id.and_then(|id| bindings[id].clone())).collect();
-            let results = match &node.operation {
-                Operation::Onnx(stored) => stored.expand(self, &inputs),
-                Operation::Op(op, arguments) => {
-                    self.apply(op, inputs.into_iter().flatten().collect(), arguments.clone())
-                }
-            };
-            let results = match results {
-                Err(_) if self.missed_values.get() => return Ok(number),
-                results => results.map_err(label)?,
-            };
-            let (wanted, count) = (node.results.len(), results.len());
-            if count < wanted {
-                return Err(label(error!("{wanted} results were asked for; it has {count}")));
-            }
+            let Some(results) = self.expand(node, bindings)? else { return Ok(number) };
             node.results.clone().zip(results).for_each(|(id, result)| bindings[id] = Some(result));
             let touched = node.inputs.iter().flatten().copied().chain(node.results.clone());
             touched.filter(|&id: &Id| last_use[id] <= number).for_each(|id| bindings[id] = None);
         }
         Ok(graph.nodes.len())
+    }
+
+    /// A node's results, unless their shapes depend on pending values.
+    pub(super) fn expand(&self, node: &Node, bindings: &Bindings) -> Result<Option<Vec<Value>>> {
+        let inputs: Vec<_> = node.inputs.iter().map(|id| id.and_then(|id| bindings[id].clone())).collect();
+        let results = match &node.operation {
+            Operation::Onnx(stored) => stored.expand(self, &inputs),
+            Operation::Op(op, arguments) => self.apply(op, inputs.into_iter().flatten().collect(), arguments.clone()),
+        };
+        let wanted = node.results.len();
+        let error = match results {
+            Ok(results) if results.len() >= wanted => return Ok(Some(results)),
+            Ok(results) => error!("{wanted} results were asked for; it has {}", results.len()),
+            Err(_) if self.missed_values.get() => return Ok(None),
+            Err(error) => error,
+        };
+        Err(match &node.operation {
+            Operation::Onnx(stored) => error.within(&stored.label),
+            Operation::Op(..) => error.within(format_args!("the node of value {}", node.results.start)),
+        })
     }
 
     /// The elements of a value that decides some shape.
@@ -146,7 +99,7 @@ impl Specialiser {
         let is_computable = match op.nature {
             Nature::Measuring => true,
             Nature::Unrepeatable => self.is_running,
-            Nature::Plain | Nature::Elementwise => inputs.iter().all(|input| matches!(input, Value::Known(_))),
+            _ => inputs.iter().all(|input| matches!(input, Value::Known(_))),
         };
         let results =
             if is_computable { self.compute(op, &inputs, &arguments) } else { self.defer(op, inputs, arguments) };
@@ -168,7 +121,7 @@ impl Specialiser {
     }
 
     fn defer(&self, op: &'static Op, inputs: Vec<Value>, arguments: Arguments<'static>) -> Result<Vec<Value>> {
-        let planned = custom::plan_outputs(op, &Step::described(&inputs)?, &arguments)?.ok_or_else(|| self.miss())?;
+        let planned = custom::plan_outputs(op, &described(&inputs)?, &arguments)?.ok_or_else(|| self.miss())?;
         match self.as_view(op, &inputs, &arguments)? {
             Some(view) => Ok(vec![view]),
             None => self.steps.borrow_mut().add(op, inputs, arguments, &planned),

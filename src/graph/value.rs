@@ -63,9 +63,22 @@ impl Value {
         }
     }
 
-    /// Whether this is exactly an array of that type at the start of its storage.
-    pub(super) fn is_whole(&self, ty: &ArrayType) -> bool {
-        matches!(self, Self::Pending(Pending { offset: 0, .. })) && are_alike(self, ty)
+    /// Whether this starts where a buffer of that type does, with its dtype and as many elements.
+    pub(super) fn fills(&self, buffer: &ArrayType) -> bool {
+        matches!(self, Self::Pending(Pending { offset: 0, .. }))
+            && (self.dtype, self.len()) == (buffer.dtype, buffer.len())
+    }
+
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Pending(a), Self::Pending(b)) if (a.storage, a.offset) == (b.storage, b.offset))
+            && are_alike(self, other)
+    }
+
+    pub fn into_known(self) -> Option<Tensor> {
+        match self {
+            Self::Known(tensor) => Some(tensor),
+            Self::Pending(_) => None,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Product;
 use super::pack::{Packed, cached_panels, depth_pieces};
 use crate::array::{Scalar, Scratch};
+use crate::engine::Epilogue;
 use crate::engine::nest::{Nest, Pieces};
 use crate::engine::pool::{self, Shared};
 use crate::error::Result;
@@ -12,8 +13,8 @@ use std::{array, iter};
 
 /// A `b` that spans no more than this is read where it lies.
 const SMALL_B_BYTES: usize = 64 << 10;
-/// Rows of `a` staged at a time, where they are not contiguous.
-const STAGED_ROWS: usize = 8 * STRIP_ROWS;
+/// Rows taken at a time, where those of `a` must be staged or an epilogue follows.
+const BAND_ROWS: usize = 8 * STRIP_ROWS;
 /// Packing a block of `b` takes as long as multiplying it by about this many rows.
 const PACKING_ROWS: usize = 16;
 
@@ -25,6 +26,7 @@ pub fn run(
     operands: [usize; 2],
     packed: Option<&Packed>,
     nanos: usize,
+    epilogue: Option<&Epilogue>,
 ) -> Result {
     let &Product { k, n, a, b, .. } = product;
     let size = gemm.dtype.size();
@@ -38,6 +40,7 @@ pub fn run(
         gemm,
         depths,
         packed,
+        epilogue,
         b_bytes: if b_is_direct || packed.is_some() {
             0
         } else {
@@ -50,7 +53,7 @@ pub fn run(
     // SAFETY: each task has a block of `c` to itself, and `c` overlaps no input.
     let product = unsafe { Shared::new(product) };
     pool::for_each(batch.len() * col_pieces.count * row_pieces.count, nanos, |tasks| {
-        let scratch = Scratch::new(task.b_bytes + STAGED_ROWS * task.a_stride)?;
+        let scratch = Scratch::new(task.b_bytes + BAND_ROWS * task.a_stride)?;
         for index in tasks {
             let (block, (row, m)) = (index / row_pieces.count, row_pieces.get(index % row_pieces.count));
             let (offsets, (col, n)) =
@@ -68,7 +71,7 @@ pub fn run(
             // SAFETY: the block lies within the three matrices, and the scratch was sized for the largest.
             unsafe {
                 task.run(&Product { m, n, a, b, c, addend, ..**product }, col / gemm.panel_cols, scratch.start())
-            };
+            }?;
         }
         Ok(())
     })
@@ -99,6 +102,7 @@ struct Task<'a> {
     gemm: &'a Gemm,
     depths: Pieces,
     packed: Option<&'a Packed>,
+    epilogue: Option<&'a Epilogue<'a>>,
     /// Scratch for packing `b`; zero if it is used as it is.
     b_bytes: usize,
     /// The stride of staged rows of `a`; zero if it is used as it is.
@@ -107,9 +111,10 @@ struct Task<'a> {
 
 impl Task<'_> {
     /// Computes a block of `c` that starts at panel `first_panel`.
-    unsafe fn run(&self, block: &Product, first_panel: usize, scratch: *mut u8) {
+    unsafe fn run(&self, block: &Product, first_panel: usize, scratch: *mut u8) -> Result {
         let (gemm, size) = (self.gemm, self.gemm.dtype.size());
-        let bands = Pieces::new(block.m, if self.a_stride == 0 { block.m } else { STAGED_ROWS });
+        let bands =
+            Pieces::new(block.m, if self.a_stride == 0 && self.epilogue.is_none() { block.m } else { BAND_ROWS });
         for (first, depth) in (0..self.depths.count).map(|piece| self.depths.get(piece)) {
             let b = block.b.from(first, 0);
             let panels = match self.packed {
@@ -143,8 +148,12 @@ impl Task<'_> {
                     // SAFETY: the strip's first `rows` lie in the block, and the panels' rows are whole registers.
                     unsafe { gemm.strips[rows - 1](&strip) };
                 }
+                if let Some(epilogue) = self.epilogue.filter(|_| first + depth == block.k) {
+                    epilogue.after(block.c.at(top, 0), height, block.n)?;
+                }
             }
         }
+        Ok(())
     }
 }
 

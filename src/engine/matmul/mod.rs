@@ -4,6 +4,7 @@ mod blocked;
 mod pack;
 mod vector;
 
+use super::Epilogue;
 use super::copy::{copy, duplicate, isolating};
 use super::nest::{Axis, Nest};
 use super::pool::{self, Shared};
@@ -18,6 +19,18 @@ pub use pack::Packed;
 ///
 /// `packed`, if given, holds the values of `b`. It saves time and changes no bits.
 pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &ViewMut, scaling: Scaling) -> Result {
+    matmul_then(gemm, [a, b], packed, c, scaling, None)
+}
+
+/// As [`matmul`]. The general path takes on the epilogue.
+pub fn matmul_then(
+    gemm: &Gemm,
+    [a, b]: [&View; 2],
+    packed: Option<&Packed>,
+    c: &ViewMut,
+    scaling: Scaling,
+    epilogue: Option<&Epilogue>,
+) -> Result {
     let (([.., m, k], [.., b_rows, n]), [.., c_rows, c_cols]) = ((a.dims(), b.dims()), c.dims()) else {
         panic!("a product needs matrices");
     };
@@ -69,9 +82,9 @@ pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &View
         });
     }
     if product.c.col_stride == gemm.dtype.size() as isize {
-        blocked::run(gemm, &product, &batch, [0, 1], packed, nanos)
+        blocked::run(gemm, &product, &batch, [0, 1], packed, nanos, epilogue.and_then(|own| own.claim(views[2])))
     } else {
-        blocked::run(gemm, &product.transposed(), &batch, [1, 0], None, nanos)
+        blocked::run(gemm, &product.transposed(), &batch, [1, 0], None, nanos, None)
     }
 }
 
@@ -79,21 +92,23 @@ pub fn matmul(gemm: &Gemm, a: &View, b: &View, packed: Option<&Packed>, c: &View
 /// contiguous rows, is added as each tile is stored.
 pub fn matmul_plus(
     gemm: &Gemm,
-    a: &View,
-    b: &View,
+    [a, b]: [&View; 2],
     packed: Option<&Packed>,
     addend: &View,
     c: &ViewMut,
     scaling: Scaling,
+    epilogue: Option<&Epilogue>,
 ) -> Result {
     if c.dtype != gemm.dtype {
         let mut result = Array::zeros(gemm.dtype, c.dims(), Order::C)?;
-        matmul_plus(gemm, a, b, packed, addend, &result.view_mut(), scaling)?;
+        matmul_plus(gemm, [a, b], packed, addend, &result.view_mut(), scaling, None)?;
         return copy(&result.view(), c);
     }
     let at_risk = |view: &View| overlap::may_overlap(view, c.as_input());
     if at_risk(a) || at_risk(b) {
-        return isolating(&[a, b], at_risk, |own| matmul_plus(gemm, own[0], own[1], packed, addend, c, scaling));
+        return isolating(&[a, b], at_risk, |own| {
+            matmul_plus(gemm, [own[0], own[1]], packed, addend, c, scaling, None)
+        });
     }
     let addend = &addend.broadcast(c.dims())?;
     let has_rows = |view: &View| view.strides()[1] == 1;
@@ -115,6 +130,7 @@ pub fn matmul_plus(
             [0, 1],
             packed,
             product.nanos(gemm),
+            epilogue.and_then(|own| own.claim(c.as_input())),
         );
     }
     copy(addend, c)?;

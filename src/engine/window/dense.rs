@@ -6,7 +6,7 @@ use super::zones::Zones;
 use crate::array::{View, ViewMut};
 use crate::engine::matmul::{Packed, strips};
 use crate::engine::nest::Pieces;
-use crate::engine::pool;
+use crate::engine::{Epilogue, pool};
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Run, Scaling, Strip};
 use crate::kernels::window::{Tap, Zone};
@@ -24,7 +24,15 @@ const LARGE_BLOCK_BYTES: usize = 1600 << 10;
 const LARGE_BLOCK_POINTS: usize = 512;
 
 /// Each group has a matrix with a row for each tap and input channel. `bias` is contiguous, in the GEMM's dtype.
-pub fn run(gemm: &Gemm, groups: &[Packed], bias: Option<&View>, sweep: &Sweep, x: &View, z: &ViewMut) -> Result {
+pub fn run(
+    gemm: &Gemm,
+    groups: &[Packed],
+    bias: Option<&View>,
+    sweep: &Sweep,
+    x: &View,
+    z: &ViewMut,
+    epilogue: Option<&Epilogue>,
+) -> Result {
     let (needs, size, last) = (Needs { dtype: gemm.dtype, channels: 1 }, gemm.dtype.size(), x.rank() - 1);
     let (in_channels, out_channels) = (x.dims()[last], z.dims()[last]);
     let (group_inputs, group_outputs) = (in_channels / groups.len(), out_channels / groups.len());
@@ -45,9 +53,11 @@ pub fn run(gemm: &Gemm, groups: &[Packed], bias: Option<&View>, sweep: &Sweep, x
         (sweep.blocking(x, z, most_points.min(share), is_staged), Pieces::new(out_channels, out_channels))
     };
 
+    let epilogue = epilogue.and_then(|own| own.claim(z.as_input()));
     let convolve_block = |index: usize| {
         let (block, (left, width)) = (blocking.block(index / widths.count), widths.get(index % widths.count));
-        staged(needs, &block.of_input(x, 0..in_channels), &block.of_output(z, left..left + width), |x, z| {
+        let part = block.of_output(z, left..left + width);
+        staged(needs, &block.of_input(x, 0..in_channels), &part, |x, z| {
             let (mut zones, mut runs) = (Zones::new(&block, x, z.as_input())?, Vec::new());
             for (group, weights) in groups.iter().enumerate() {
                 for part in weights.parts(gemm) {
@@ -86,7 +96,8 @@ pub fn run(gemm: &Gemm, groups: &[Packed], bias: Option<&View>, sweep: &Sweep, x
                 }
             }
             Ok(())
-        })
+        })?;
+        epilogue.map_or(Ok(()), |epilogue| epilogue.after_part(part.as_input()))
     };
     pool::for_each(blocking.count() * widths.count, nanos, |mut blocks| blocks.try_for_each(convolve_block))
 }

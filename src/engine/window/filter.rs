@@ -4,7 +4,7 @@ use super::sweep::Sweep;
 use super::{Slide, channelwise, dense, narrow};
 use crate::array::{Array, Axes, DType, Dims, Order, View, ViewMut, overlap, try_vec};
 use crate::engine::copy::duplicate;
-use crate::engine::{Packed, copy, isolating, read_as, write_as};
+use crate::engine::{Epilogue, Packed, copy, isolating, read_as, write_as};
 use crate::error::Result;
 use crate::kernels::gemm::Gemm;
 use crate::kernels::window::{Channelwise, MOST_DOTS, WIDTH};
@@ -95,6 +95,11 @@ impl Filter {
 ///
 /// For a transposed filter, `window` is that of the convolution from `z` to `x`.
 pub fn convolve(filter: &Filter, window: &[Slide], x: &View, z: &ViewMut) -> Result {
+    convolve_then(filter, window, x, z, None)
+}
+
+/// As [`convolve`]. A dense filter takes on the epilogue.
+pub fn convolve_then(filter: &Filter, window: &[Slide], x: &View, z: &ViewMut, epilogue: Option<&Epilogue>) -> Result {
     let last = window.len() + 1;
     assert!(x.dims()[last..] == [filter.in_channels] && z.dims()[last..] == [filter.out_channels]);
     assert!(x.dims()[0] == z.dims()[0] && window.iter().map(|slide| slide.size).product::<usize>() == filter.taps);
@@ -107,7 +112,7 @@ pub fn convolve(filter: &Filter, window: &[Slide], x: &View, z: &ViewMut) -> Res
     let mut sweep = if filter.is_transposed { Sweep::backward(window) } else { Sweep::forward(window) };
     match &filter.kind {
         Kind::Dense { gemm, groups, bias } => {
-            dense::run(gemm, groups, bias.as_ref().map(Array::view).as_ref(), &sweep, x, z)
+            dense::run(gemm, groups, bias.as_ref().map(Array::view).as_ref(), &sweep, x, z, epilogue)
         }
         Kind::Narrow { weights, bias } => narrow::run(&weights.view(), &bias.view(), &sweep, x, z),
         &Kind::Depthwise { kernel, ref table, groups } => {

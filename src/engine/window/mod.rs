@@ -22,7 +22,7 @@ mod zones;
 use crate::array::View;
 pub use channelwise::{Pooling, max_pool_gradient, pool, spread};
 pub use columns::{count_taps, fold, unfold};
-pub use filter::{Filter, convolve};
+pub use filter::{Filter, convolve, convolve_then};
 pub use positions::max_positions;
 use std::ops::Range;
 pub use weights::weights_gradient;

@@ -1,6 +1,6 @@
 //! Removes the steps that no result depends on, such as those whose shape alone was wanted.
 
-use crate::graph::specialise::Steps;
+use crate::graph::steps::Steps;
 use crate::graph::value::Value;
 
 pub fn remove_dead(Steps { list, buffers }: &mut Steps, results: &[Value]) {

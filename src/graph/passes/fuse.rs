@@ -1,32 +1,71 @@
-//! Groups consecutive elementwise steps, so that they can take each block in turn while it is in the cache.
+//! Groups consecutive elementwise steps, so that they can take each block in turn while it is in the cache. The product
+//! or convolution just before them joins the group, which folds its bias and activation into it.
 
-use crate::graph::specialise::{Step, Steps};
+use crate::array::{ArrayType, Order};
+use crate::graph::chain::BLOCK_LEN;
+use crate::graph::steps::{Step, Steps};
+use crate::graph::value::Value;
 use crate::ops::custom::Nature;
 use std::ops::Range;
 
-/// Elements that a chain takes at a time. Smaller arrays stay in the cache anyway.
-pub const BLOCK_LEN: usize = 16 << 10;
+/// A long chain would hold many blocks at once.
+const MOST_LINKS: usize = 64;
 
-/// Ranges of the steps. One of two or more is a chain.
-pub fn fuse(Steps { list, buffers }: &Steps) -> Vec<Range<usize>> {
-    let is_long_map =
-        |step: &Step| step.op.nature == Nature::Elementwise && buffers[step.buffers.start].len() > BLOCK_LEN;
-    let continues = |first: &Step, next: &Step| {
-        // A view of an earlier link's result would read other blocks of it.
-        let reads_in_step = next.inputs.iter().all(|input| {
-            input.buffer().is_none_or(|buffer| buffer < first.buffers.start || input.is_whole(&buffers[buffer]))
-        });
-        is_long_map(first)
-            && is_long_map(next)
-            && reads_in_step
-            && buffers[next.buffers.start].matches(&buffers[first.buffers.start])
-    };
-    let mut groups: Vec<Range<usize>> = Vec::new();
-    for (number, step) in list.iter().enumerate() {
+/// Consecutive steps that run as one.
+pub struct Group {
+    /// A step of any kind.
+    pub head: Option<usize>,
+    /// Elementwise steps, whose results have one layout.
+    pub links: Range<usize>,
+}
+
+impl Group {
+    pub fn steps(&self) -> Range<usize> {
+        self.head.unwrap_or(self.links.start)..self.links.end
+    }
+}
+
+pub fn fuse(steps: &Steps) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for (number, step) in steps.list.iter().enumerate() {
+        let is_map = is_long_map(steps, step);
         match groups.last_mut() {
-            Some(group) if continues(&list[group.start], step) => group.end += 1,
-            _ => groups.push(number..number + 1),
+            Some(group) if is_map && can_join(steps, group, step) => group.links.end += 1,
+            _ if is_map => groups.push(Group { head: None, links: number..number + 1 }),
+            _ => groups.push(Group { head: Some(number), links: number + 1..number + 1 }),
         }
     }
+    // One map alone is quicker as a whole.
+    for group in groups.iter_mut().filter(|group| group.head.is_none() && group.links.len() == 1) {
+        *group = Group { head: Some(group.links.start), links: group.links.end..group.links.end };
+    }
     groups
+}
+
+fn is_long_map(steps: &Steps, step: &Step) -> bool {
+    let is_map = match step.op.nature {
+        Nature::Elementwise => true,
+        Nature::Zipping => step.inputs.iter().all(|input| input.has_dims(steps.result_of(step).dims())),
+        _ => false,
+    };
+    is_map && steps.result_of(step).len() > BLOCK_LEN
+}
+
+fn can_join(steps: &Steps, group: &Group, next: &Step) -> bool {
+    let (first, result) = (&steps.list[group.steps().start], steps.result_of(next));
+    let follows = match group.links.clone().next() {
+        Some(link) => result.matches(steps.result_of(&steps.list[link])) && group.links.len() < MOST_LINKS,
+        None => first.op.nature == Nature::Blockwise && lie_alike(result, steps.result_of(first)),
+    };
+    // Any other view of a result of the group would read other blocks of it.
+    let reads_in_step = |input: &Value| match input.buffer() {
+        Some(buffer) if buffer >= first.buffers.start => input.fills(&steps.buffers[buffer]) && input.matches(result),
+        _ => true,
+    };
+    follows && next.inputs.iter().all(reads_in_step)
+}
+
+/// Whether one is the other, or a reshape of it in c order.
+fn lie_alike(a: &ArrayType, b: &ArrayType) -> bool {
+    a.matches(b) || a.len() == b.len() && [a, b].iter().all(|each| each.even_stride(Order::C) == Some(1))
 }

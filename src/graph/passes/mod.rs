@@ -1,11 +1,18 @@
-//! From a list of steps to a shorter one, cut into groups, with a home for each buffer.
+//! The compiler's passes. Constants are folded on the graph, and layouts chosen as steps are listed. The rest work on
+//! that list.
 
+mod constants;
 mod dead;
 mod fuse;
+mod idioms;
+mod layout;
 mod place;
 mod repeats;
 
+pub use constants::fold_constants;
 pub use dead::remove_dead;
-pub use fuse::{BLOCK_LEN, fuse};
+pub use fuse::{Group, fuse};
+pub use idioms::replace_idioms;
+pub use layout::choose_layout;
 pub use place::{Home, Placement, place};
 pub use repeats::merge_repeats;

@@ -1,8 +1,9 @@
 //! Gives each buffer a home. Buffers that are not needed at the same time share memory.
 
-use super::BLOCK_LEN;
+use super::Group;
 use crate::error::Result;
-use crate::graph::specialise::Steps;
+use crate::graph::chain::BLOCK_LEN;
+use crate::graph::steps::Steps;
 use crate::graph::value::{Value, byte_len};
 use std::ops::Range;
 
@@ -50,35 +51,36 @@ impl Space {
 }
 
 /// Each of the results must fill a buffer of its own.
-pub fn place(Steps { list, buffers }: &Steps, groups: &[Range<usize>], results: &[Value]) -> Result<Placement> {
+pub fn place(Steps { list, buffers }: &Steps, groups: &[Group], results: &[Value]) -> Result<Placement> {
     // The last group and the last step that touch each buffer.
     let mut last_use = vec![(0, 0); buffers.len()];
-    for (group, steps) in groups.iter().enumerate() {
-        for (number, step) in steps.clone().zip(&list[steps.clone()]) {
+    for (time, group) in groups.iter().enumerate() {
+        for (number, step) in group.steps().zip(&list[group.steps()]) {
             let touched = step.inputs.iter().filter_map(Value::buffer).chain(step.buffers.clone());
-            touched.for_each(|buffer| last_use[buffer] = (group, number));
+            touched.for_each(|buffer| last_use[buffer] = (time, number));
         }
     }
 
     let mut homes = vec![Home::Arena(0); buffers.len()];
-    results
-        .iter()
-        .filter_map(Value::buffer)
-        .enumerate()
-        .for_each(|(output, buffer)| homes[buffer] = Home::Output(output));
+    for (output, buffer) in results.iter().filter_map(Value::buffer).enumerate() {
+        homes[buffer] = Home::Output(output);
+    }
     let (mut arena, mut scratch) = (Space::default(), Space::default());
-    for (group, steps) in groups.iter().enumerate() {
-        for (number, buffer) in
-            steps.clone().flat_map(|number| list[number].buffers.clone().map(move |each| (number, each)))
-        {
-            let (ty, (last_group, last_step)) = (&buffers[buffer], last_use[buffer]);
-            homes[buffer] = match homes[buffer] {
-                output @ Home::Output(_) => output,
-                _ if steps.len() > 1 && last_group == group => {
-                    Home::Scratch(scratch.take(BLOCK_LEN * ty.dtype.size(), number, last_step)?)
-                }
-                _ => Home::Arena(arena.take(byte_len(ty), group, last_group)?),
-            };
+    for (time, Group { head, links }) in groups.iter().enumerate() {
+        let last_result = links.clone().last().map(|link| list[link].buffers.start);
+        for number in links.clone().chain(*head) {
+            for buffer in list[number].buffers.clone() {
+                let (ty, (last_time, last_step)) = (&buffers[buffer], last_use[buffer]);
+                homes[buffer] = match (homes[buffer], last_result.filter(|_| last_time == time)) {
+                    (output @ Home::Output(_), _) => output,
+                    (_, Some(_)) if links.contains(&number) => {
+                        Home::Scratch(scratch.take(BLOCK_LEN * ty.dtype.size(), number, last_step)?)
+                    }
+                    // The last link writes a block only when all have read it.
+                    (_, Some(last)) if buffers[last].dtype == ty.dtype => homes[last],
+                    _ => Home::Arena(arena.take(byte_len(ty), time, last_time)?),
+                };
+            }
         }
     }
     Ok(Placement { homes, arena_bytes: arena.peak, scratch_bytes: scratch.peak })

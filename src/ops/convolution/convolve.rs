@@ -3,14 +3,17 @@
 use super::layers::{Convolution, GROUPS, Kind, Layers, WEIGHTS_FORMAT};
 use super::sliding::{CHANNELS_LAST, Sliding, in_order, window_arguments};
 use crate::array::{Array, Order};
-use crate::engine::window::{Slide, convolve};
+use crate::engine::window::{Slide, convolve, convolve_then};
 use crate::error::Result;
 use crate::ops::arguments::checked_output;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request};
+use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request};
 use crate::ops::elementwise::operands::{floats, values};
 
 /// Zero takes the size from the weights.
 const KERNEL: Argument = Argument::int("kernel", &[]).or(0.0);
+
+/// Enough to fill vectors.
+const MANY_CHANNELS: usize = 8;
 
 pub const X: Operand = values("x");
 pub const WEIGHTS: Operand = floats("weights");
@@ -59,7 +62,10 @@ pub const OPS: &[Op] = &[
 
 impl Convolution {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        self.declare(Op::new(name, doc, self)).inputs(&[X, WEIGHTS, BIAS]).outputs(const { &[floats("z")] })
+        self.declare(Op::new(name, doc, self))
+            .inputs(&[X, WEIGHTS, BIAS])
+            .outputs(const { &[floats("z")] })
+            .nature(Nature::Blockwise)
     }
 
     pub const fn declare(&self, op: Op) -> Op {
@@ -73,7 +79,9 @@ impl Operator for Convolution {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Layers> {
         let x = request.input(0);
         let mut layers = self.layers(request, x.dims(), &[0], 1..request.input_count())?;
-        outputs.push(checked_output(request.input(1).dtype, layers.output_dims(), x.order())?);
+        let z = checked_output(request.input(1).dtype, layers.output_dims(), x.order())?;
+        let prefers_contiguous_channels = !layers.geometry.channels_last && z.dims()[1] >= MANY_CHANNELS;
+        outputs.push(Output { prefers_contiguous_channels, ..z });
         let each = [Some(&mut layers.first), layers.pointwise.as_mut()];
         each.into_iter().flatten().try_for_each(|layer| layer.prepare(request))?;
         Ok(layers)
@@ -82,7 +90,9 @@ impl Operator for Convolution {
     fn run(&self, layers @ Layers { geometry, first, pointwise }: &Layers, call: &Call) -> Result {
         let (x, z) = (geometry.images(&call.inputs[0]), geometry.images(&call.outputs[0]));
         first.forward(call, |filter| {
-            let Some(pointwise) = pointwise else { return convolve(filter, &geometry.window, &x, &z) };
+            let Some(pointwise) = pointwise else {
+                return convolve_then(filter, &geometry.window, &x, &z, call.epilogue);
+            };
             // A few images at a time, so that what passes between the two layers stays small.
             let mut dims = layers.inner_dims();
             let (batch, image_len) = (dims[0], dims[1..].iter().fold(1usize, |len, &axis| len.saturating_mul(axis)));

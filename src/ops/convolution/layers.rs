@@ -7,6 +7,7 @@ use crate::engine::{read_as, write_as};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Request};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub const WEIGHTS_FORMAT: Argument = Argument::int("weights_format", &[]).or(0.0);
 pub const GROUPS: Argument = Argument::int("groups", &[]).or(1.0);
@@ -45,7 +46,7 @@ pub struct Layer {
     dims: Dims,
     pub groups: usize,
     is_transposed: bool,
-    constant: Option<Filter>,
+    constant: Option<Arc<Filter>>,
 }
 
 impl Convolution {
@@ -166,8 +167,9 @@ impl Layer {
     /// Packs the weights, if they are constant.
     pub fn prepare(&mut self, request: &Request) -> Result {
         let bias = self.bias.map(|bias| request.constant(bias));
-        if let (Some(weights), None | Some(Some(_))) = (request.constant(self.weights), bias) {
-            self.constant = Some(self.filter(weights, bias.flatten(), self.is_transposed)?);
+        if let None | Some(Some(_)) = bias {
+            self.constant =
+                request.prepared(self.weights, |weights| self.filter(weights, bias.flatten(), self.is_transposed))?;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::{Arguments, Request};
 use crate::array::{Buffer, View, ViewMut};
+use crate::engine::Epilogue;
 use crate::kernels::random::Randomness;
 
 #[derive(Clone, Copy)]
@@ -12,6 +13,8 @@ pub struct Call<'a> {
     pub output_buffers: &'a [Option<&'a Buffer>],
     pub arguments: &'a Arguments<'a>,
     pub mode: Mode,
+    /// Only a blockwise op is given one.
+    pub epilogue: Option<&'a Epilogue<'a>>,
 }
 
 /// How the entry point treats the caller's outputs, and where it has a random op draw from.

@@ -26,7 +26,12 @@ pub fn execute_with(
     check_inputs(op, &request)?;
     op.steps.plan_then(&request, &mut |planned, run| {
         then(planned, &|outputs, output_buffers| {
-            run_checked(op, planned, &Call { inputs, outputs, output_buffers, arguments, mode: Mode::default() }, run)
+            run_checked(
+                op,
+                planned,
+                &Call { inputs, outputs, output_buffers, arguments, mode: Mode::default(), epilogue: None },
+                run,
+            )
         })
     })
 }
@@ -59,7 +64,7 @@ pub fn execute_as_view<'a>(op: &Op, inputs: &[View<'a>], arguments: &Arguments) 
 
 /// The outputs, unless they depend on values that the inputs lack.
 pub fn plan_outputs(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<Option<Outputs>> {
-    let (request, mut outputs) = (Request::ahead(inputs, arguments, false), Outputs::new());
+    let (request, mut outputs) = (Request::ahead(inputs, arguments, None), Outputs::new());
     match check_inputs(op, &request).and_then(|()| op.plan(&request, &mut outputs)) {
         Err(_) if request.missed_values() => Ok(None),
         planned => planned.map(|_| Some(outputs)),
@@ -68,7 +73,7 @@ pub fn plan_outputs(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<
 
 /// The shape info of each output.
 pub fn infer(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<Vec<Vec<i64>>> {
-    let (request, mut shapes) = (Request::ahead(inputs, arguments, false), Vec::new());
+    let (request, mut shapes) = (Request::ahead(inputs, arguments, None), Vec::new());
     check_inputs(op, &request)?;
     op.steps.plan_then(&request, &mut |planned, _| {
         shapes = planned.iter().map(Output::shape_info).collect::<Result<_>>()?;

@@ -1,11 +1,12 @@
 //! What `plan` sees, and what it says about the outputs.
 
 use super::argument::Kind;
-use super::{Argument, Arguments, Source};
+use super::{Argument, Arguments, Shelf, Source};
 use crate::array::{ArrayType, DType, DTypes, Dims, Layout, MAX_RANK, Order, Scalar, View, shape_info};
 use crate::error::Result;
 use smallvec::SmallVec;
 use std::cell::Cell;
+use std::sync::Arc;
 
 /// An input before a call, when its values may not be known.
 pub struct Input<'a> {
@@ -21,19 +22,19 @@ enum Inputs<'a> {
 pub struct Request<'a> {
     inputs: Inputs<'a>,
     arguments: &'a Arguments<'a>,
-    /// The plan will run many times, on the values that it can see now.
-    stored: bool,
+    /// There is one if the plan will run many times, on the values that it can see now.
+    shelf: Option<&'a Shelf>,
     missed_values: Cell<bool>,
 }
 
 impl<'a> Request<'a> {
     #[inline]
     pub(super) fn eager(inputs: &'a [View<'a>], arguments: &'a Arguments<'a>) -> Self {
-        Self { inputs: Inputs::Known(inputs), arguments, stored: false, missed_values: Cell::new(false) }
+        Self { inputs: Inputs::Known(inputs), arguments, shelf: None, missed_values: Cell::new(false) }
     }
 
-    pub(super) fn ahead(inputs: &'a [Input<'a>], arguments: &'a Arguments<'a>, stored: bool) -> Self {
-        Self { inputs: Inputs::Partly(inputs), arguments, stored, missed_values: Cell::new(false) }
+    pub(super) fn ahead(inputs: &'a [Input<'a>], arguments: &'a Arguments<'a>, shelf: Option<&'a Shelf>) -> Self {
+        Self { inputs: Inputs::Partly(inputs), arguments, shelf, missed_values: Cell::new(false) }
     }
 
     #[inline]
@@ -78,7 +79,19 @@ impl<'a> Request<'a> {
 
     /// The values of an input, if they will be the same in many runs and so are worth preparing.
     pub fn constant(&self, index: usize) -> Option<&'a View<'a>> {
-        self.known(index).filter(|_| self.stored)
+        self.known(index).filter(|_| self.shelf.is_some())
+    }
+
+    /// What `prepare` makes of a constant. It is shared, so it must not depend on the shapes of inputs that vary.
+    pub fn prepared<T: Send + Sync + 'static>(
+        &self,
+        index: usize,
+        prepare: impl FnOnce(&View) -> Result<T>,
+    ) -> Result<Option<Arc<T>>> {
+        self.shelf
+            .zip(self.known(index))
+            .map(|(shelf, values)| shelf.get_or_make(index, || prepare(values)))
+            .transpose()
     }
 
     /// Calls `take` with each value of the first source that the caller supplied.
@@ -175,6 +188,8 @@ pub struct Output {
     /// `None` for libnd4j's empty array of rank 0.
     pub dims: Option<Dims>,
     pub order: Order,
+    /// The op is quicker if axis 1 is the fastest in memory, which only a graph arranges.
+    pub prefers_contiguous_channels: bool,
 }
 
 pub type Outputs = SmallVec<[Output; 3]>;
@@ -182,7 +197,12 @@ pub type Outputs = SmallVec<[Output; 3]>;
 impl Output {
     #[inline]
     pub fn new(dtype: DType, dims: Dims, order: Order) -> Self {
-        Self { dtype, dims: Some(dims), order }
+        Self::with_dims(dtype, Some(dims), order)
+    }
+
+    #[inline]
+    pub fn with_dims(dtype: DType, dims: Option<Dims>, order: Order) -> Self {
+        Self { dtype, dims, order, prefers_contiguous_channels: false }
     }
 
     pub fn scalar(dtype: DType) -> Self {
@@ -195,7 +215,7 @@ impl Output {
 
     #[inline]
     pub fn like(input: &ArrayType, dtype: DType) -> Self {
-        Self { dtype, dims: (!input.is_shapeless()).then(|| Dims::from_slice(input.dims())), order: input.order() }
+        Self::with_dims(dtype, (!input.is_shapeless()).then(|| Dims::from_slice(input.dims())), input.order())
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::execute::{check_inputs, run_checked};
 use super::steps::Run;
-use super::{Arguments, Call, Input, Mode, Nature, Op, Outputs, Request, execute};
+use super::{Arguments, Call, Input, Mode, Nature, Op, Outputs, Request, Shelf, execute};
 use crate::array::{ArrayType, View, ViewMut};
 use crate::error::Result;
 
@@ -15,9 +15,9 @@ pub struct StoredPlan {
 }
 
 impl StoredPlan {
-    /// The inputs that have values are constants.
-    pub fn new(op: &'static Op, inputs: &[Input], arguments: &Arguments) -> Result<Self> {
-        let (request, mut outputs) = (Request::ahead(inputs, arguments, true), Outputs::new());
+    /// The inputs that have values are constants. Plans may share a shelf if they differ only in the others' shapes.
+    pub fn new(op: &'static Op, inputs: &[Input], arguments: &Arguments, shelf: &Shelf) -> Result<Self> {
+        let (request, mut outputs) = (Request::ahead(inputs, arguments, Some(shelf)), Outputs::new());
         check_inputs(op, &request)?;
         let planned = match op.steps.plan_boxed(&request, &mut outputs) {
             Err(_) if request.missed_values() => None,
@@ -33,7 +33,7 @@ impl StoredPlan {
 
     /// Runs an elementwise op on corresponding parts of operands that are known to suit the plan.
     pub fn run_on_part(&self, inputs: &[View], output: ViewMut) -> Result {
-        let (Some((_, run)), Nature::Elementwise) = (&self.planned, self.op.nature) else {
+        let (Some((_, run)), Nature::Elementwise | Nature::Zipping) = (&self.planned, self.op.nature) else {
             unreachable!("it is no map")
         };
         run(&Call {
@@ -42,6 +42,7 @@ impl StoredPlan {
             output_buffers: &[None],
             arguments: &self.arguments,
             mode: Mode::default(),
+            epilogue: None,
         })
     }
 

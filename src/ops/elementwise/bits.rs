@@ -76,7 +76,11 @@ struct Bitwise(Formula);
 
 impl Bitwise {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        Op::new(name, doc, self).inputs(PAIR).outputs(const { &[integers("z").like_first()] }).overlap_safe()
+        Op::new(name, doc, self)
+            .inputs(PAIR)
+            .outputs(const { &[integers("z").like_first()] })
+            .nature(Nature::Elementwise)
+            .overlap_safe()
     }
 }
 

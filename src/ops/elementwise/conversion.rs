@@ -5,7 +5,7 @@ use super::prelude::*;
 use crate::array::{DType, DTypes, Scalar};
 use crate::engine;
 use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Listing, Nature, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Outputs, Request, Source};
 
 const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0), Source::Int(0)]);
 const BOUNDED_DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0)]);
@@ -14,6 +14,7 @@ const RESULT: &[Operand] = &[Operand::new("z", DTypes::VALUES)];
 
 pub const OPS: &[Op] = &[
     Op::new("assign", "y, broadcast against x and converted to its dtype.", &Assign)
+        .nature(Nature::Elementwise)
         .synonyms(&["set", "copy"])
         .inputs(Binary::INPUTS)
         .outputs(RESULT)

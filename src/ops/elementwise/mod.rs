@@ -60,7 +60,7 @@ mod prelude {
     pub(super) use super::{Binary, Unary};
     pub(crate) use crate::kernels::formula::formulas;
     pub use crate::kernels::select;
-    pub use crate::ops::custom::Op;
+    pub use crate::ops::custom::{Nature, Op};
     pub use crate::ops::legacy::{Family::*, Row};
 }
 
@@ -168,5 +168,5 @@ impl Operator for Binary {
 #[inline]
 fn broadcast_output(x: &ArrayType, y: &ArrayType, dtype: DType) -> Result<Output> {
     let dims = if x.is_shapeless() || y.is_shapeless() { None } else { Some(broadcast_dims(x.dims(), y.dims())?) };
-    Ok(Output { dtype, dims, order: if y.len() > x.len() { y.order() } else { x.order() } })
+    Ok(Output::with_dims(dtype, dims, if y.len() > x.len() { y.order() } else { x.order() }))
 }

@@ -37,6 +37,7 @@ const MAX: Argument = Argument::float("max", &[Source::Float(1), Source::Input(2
 pub const OPS: &[Op] = &[
     Binary::Same(REPLACE_NAN).op("replace_nan", "y where x is NaN, and x elsewhere."),
     Op::new("select", "x where the condition holds, and y elsewhere. The condition has their shape, or an element for each position along their first axis, or one element.", &Select)
+    .nature(Nature::Zipping)
     .inputs(&[Operand::new("condition", DTypes::BOOL), Operand::new("x", DTypes::VALUES), Operand::new("y", DTypes::VALUES)])
     .outputs(&[Operand::new("z", DTypes::VALUES)])
     .overlap_safe(),
@@ -49,6 +50,7 @@ pub const OPS: &[Op] = &[
     ])
     .outputs(&[Operand::new("z", DTypes::NUMBERS)])
     .arguments(&[MIN, MAX])
+    .nature(Nature::Elementwise)
     .overlap_safe()
     .listed(Listing { inputs: Some(-2), floats: -2, ..Listing::IN_PLACE })];
 
@@ -82,15 +84,15 @@ pub fn choose(condition: &View, x: &View, y: &View, z: &ViewMut) -> Result {
 struct Select;
 
 impl Operator for Select {
-    /// The shape in which the condition broadcasts against x.
-    type Plan = Dims;
+    /// The shape in which the condition broadcasts against x, if that is not its own.
+    type Plan = Option<Dims>;
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Dims> {
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
         let (condition, x) = (request.input(0), request.input(1));
         check_alike(("y", request.input(2)), ("x", x))?;
         outputs.push(Output::like(x, x.dtype));
         if condition.has_dims(x.dims()) {
-            return Ok(x.dims().into());
+            return Ok(None);
         }
         let rows = if condition.len() == 1 { 1 } else { x.dims().first().copied().unwrap_or(1) };
         ensure!(
@@ -99,12 +101,14 @@ impl Operator for Select {
             condition.dims(),
             x.dims()
         );
-        Ok((0..x.rank()).map(|axis| if axis == 0 { rows } else { 1 }).collect())
+        Ok(Some((0..x.rank()).map(|axis| if axis == 0 { rows } else { 1 }).collect()))
     }
 
-    fn run(&self, dims: &Dims, call: &Call) -> Result {
+    fn run(&self, dims: &Self::Plan, call: &Call) -> Result {
         let [condition, x, y] = [0, 1, 2].map(|input| &call.inputs[input]);
-        engine::read_as(condition, dims, |condition| choose(condition, x, y, &call.outputs[0]))
+        engine::read_as(condition, dims.as_deref().unwrap_or(condition.dims()), |condition| {
+            choose(condition, x, y, &call.outputs[0])
+        })
     }
 }
 

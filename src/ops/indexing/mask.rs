@@ -114,7 +114,7 @@ impl Operator for Where {
         }
         let positions = nonzero_positions(request.values(0)?)?;
         match self {
-            _ if positions.is_empty() => outputs.push(Output { dtype: DType::I64, dims: None, order: Order::C }),
+            _ if positions.is_empty() => outputs.push(Output::with_dims(DType::I64, None, Order::C)),
             Self::AsMatrix => {
                 outputs.push(Output::new(DType::I64, Dims::from_slice(&[positions.len(), rank]), Order::C))
             }

@@ -4,8 +4,9 @@ use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, Order, View, Vie
 use crate::engine::{self, Packed};
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::reduce::totals::SUM;
+use std::sync::Arc;
 
 const TRANSPOSE_X: Argument = Argument::flag("transpose_x", &[Source::Int(0)]);
 const TRANSPOSE_Y: Argument = Argument::flag("transpose_y", &[Source::Int(1)]);
@@ -19,6 +20,7 @@ pub const OPS: &[Op] = &[
         .inputs(&[Operand::new("x", DTypes::NUMBERS), Operand::new("y", DTypes::NUMBERS)])
         .outputs(&[Operand::new("z", DTypes::NUMBERS).accumulates()])
         .arguments(&[TRANSPOSE_X, TRANSPOSE_Y, TRANSPOSE_Z, ALPHA, BETA])
+        .nature(Nature::Blockwise)
         .overlap_safe()
         .listed(Listing::ANY_INTS),
     Op::new(
@@ -109,7 +111,7 @@ struct Plan {
     product: Product,
     gemm: Gemm,
     scaling: Scaling,
-    packed: Option<Packed>,
+    packed: Option<Arc<Packed>>,
 }
 
 impl Operator for MatMul {
@@ -121,9 +123,10 @@ impl Operator for MatMul {
         let is_whole = |factor: f64| f64::from(factor as i32) == factor;
         let gemm =
             Gemm::for_dtype(if z.dtype.is_float() || is_whole(alpha) && is_whole(beta) { z.dtype } else { DType::F64 });
-        let packs = matches!(product.dims[..], [.., m, n] if m > 1 && n > 1);
-        let constant = request.constant(product.right.input).filter(|b| b.rank() == 2 && packs);
-        let packed = constant.map(|b| Packed::new(&gemm, &product.right.matrix(b))).transpose()?;
+        let right = product.right;
+        let packs = matches!(product.dims[..], [.., m, n] if m > 1 && n > 1) && request.input(right.input).rank() == 2;
+        let packed =
+            if packs { request.prepared(right.input, |b| Packed::new(&gemm, &right.matrix(b)))? } else { None };
         outputs.push(z);
         Ok(Plan { product, gemm, scaling: Scaling { alpha: alpha.into(), beta: beta.into() }, packed })
     }
@@ -137,12 +140,12 @@ impl Operator for MatMul {
             promoted => promoted,
         };
         let widened = (wider != own && plan.gemm.dtype != DType::F64).then(|| Gemm::for_dtype(wider));
-        let (gemm, packed) = widened.as_ref().map_or((&plan.gemm, plan.packed.as_ref()), |gemm| (gemm, None));
+        let (gemm, packed) = widened.as_ref().map_or((&plan.gemm, plan.packed.as_deref()), |gemm| (gemm, None));
         engine::write_as(&call.outputs[0], &plan.product.dims, |c| {
             if is_deep(&a, c) && plan.scaling.beta.to::<f64>() == 0.0 {
                 return multiply_in_parts(gemm, &a, &b, c, plan.scaling);
             }
-            engine::matmul(gemm, &a, &b, packed, c, plan.scaling)
+            engine::matmul_then(gemm, [&a, &b], packed, c, plan.scaling, call.epilogue)
         })
     }
 }

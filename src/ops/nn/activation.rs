@@ -124,7 +124,11 @@ struct Gradient(Formula, &'static [Argument]);
 impl Gradient {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let op = Op::new(name, doc, self).inputs(const { &[values("x"), floats("dz")] });
-        op.outputs(const { &[floats("dx")] }).arguments(self.1).overlap_safe().listed(Listing::IN_PLACE)
+        op.outputs(const { &[floats("dx")] })
+            .arguments(self.1)
+            .nature(Nature::Zipping)
+            .overlap_safe()
+            .listed(Listing::IN_PLACE)
     }
 }
 

@@ -2,16 +2,17 @@
 
 use super::activation::{FLOOR, RECTIFIER};
 use super::sequence::vector;
-use crate::array::{ArrayType, Axes, Dims, Order, View};
-use crate::engine;
+use crate::array::{ArrayType, Axes, DType, Dims, Order, View};
+use crate::engine::{self, Packed};
 use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::gemm::{Gemm, Scaling};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
 use crate::ops::elementwise::operands::{
     aligned, check_dz, floats, real_like, sparing, sum_back, values, working_dtype,
 };
+use std::sync::Arc;
 
 const CHANNELS_FIRST: Argument = Argument::flag("channels_first", &[Source::Bool(0)]);
 const TRANSPOSE_WEIGHTS: Argument = Argument::flag("transpose_weights", &[Source::Int(0)]);
@@ -33,7 +34,8 @@ pub const OPS: &[Op] = &[
     Op::new("xw_plus_b", "The product of two matrices, plus a bias for each column.", &Dense)
         .inputs(&[values("x"), values("weights"), values("bias")])
         .outputs(&[floats("z")])
-        .arguments(&[TRANSPOSE_WEIGHTS]),
+        .arguments(&[TRANSPOSE_WEIGHTS])
+        .nature(Nature::Blockwise),
     Op::new("xw_plus_b_bp", "The gradients of xw_plus_b.", &DenseGradient)
         .inputs(&[values("x"), values("weights"), values("bias"), values("dz")])
         .outputs(&[floats("dx"), floats("dweights"), floats("dbias")])
@@ -104,6 +106,8 @@ struct Layer {
     transposed: bool,
     /// The shape of the result.
     dims: [usize; 2],
+    /// Constant weights, for the dtype that they were packed in.
+    packed: Option<(DType, Arc<Packed>)>,
 }
 
 impl Layer {
@@ -115,7 +119,14 @@ impl Layer {
         let (taken, channels) = if transposed { (second, first) } else { (first, second) };
         ensure!(depth == taken, "x has {depth} columns; weights of shape {weights:?} must have {taken}");
         check_bias(request.input(2), channels)?;
-        Ok(Self { transposed, dims: [rows, channels] })
+        Ok(Self { transposed, dims: [rows, channels], packed: None })
+    }
+
+    fn packing(self, request: &Request) -> Result<Self> {
+        let dtype = DType::F32.promote(request.input(0).dtype).promote(request.input(1).dtype);
+        let pack = |weights: &View| Packed::new(&Gemm::for_dtype(dtype), &self.oriented(weights));
+        let packed = if self.dims.iter().all(|&len| len > 1) { request.prepared(1, pack)? } else { None };
+        Ok(Self { packed: packed.map(|packed| (dtype, packed)), ..self })
     }
 
     fn output(&self, request: &Request) -> Output {
@@ -136,13 +147,14 @@ impl Operator for Dense {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Layer> {
         let layer = Layer::of(request, request.flag(&TRANSPOSE_WEIGHTS)?)?;
         outputs.push(layer.output(request));
-        Ok(layer)
+        layer.packing(request)
     }
 
     fn run(&self, layer: &Layer, call: &Call) -> Result {
         let ([x, weights, bias], z) = ([0, 1, 2].map(|input| &call.inputs[input]), &call.outputs[0]);
         let (gemm, bias) = (Gemm::for_dtype(working_dtype(&[x, weights, z.as_input()])), vector(bias));
-        engine::matmul_plus(&gemm, x, &layer.oriented(weights), None, &bias, z, Scaling::sum(1))
+        let packed = layer.packed.as_ref().filter(|(dtype, _)| *dtype == gemm.dtype).map(|(_, packed)| &**packed);
+        engine::matmul_plus(&gemm, [x, &layer.oriented(weights)], packed, &bias, z, Scaling::sum(1), call.epilogue)
     }
 }
 
@@ -155,7 +167,7 @@ impl Operator for Rectified {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Self::Plan> {
         let layer = Layer::of(request, false)?;
         outputs.push(layer.output(request));
-        Ok((layer, request.float(&FLOOR[0])?))
+        Ok((layer.packing(request)?, request.float(&FLOOR[0])?))
     }
 
     fn run(&self, (layer, floor): &Self::Plan, call: &Call) -> Result {

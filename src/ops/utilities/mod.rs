@@ -23,7 +23,14 @@ use half::{bf16, f16};
 /// The `concat` op.
 pub fn concat(parts: &[View], axis: i64, z: ViewMut) -> Result {
     let arguments = &Arguments { ints: vec![axis].into(), ..Arguments::default() };
-    let call = Call { inputs: parts, outputs: &[z], output_buffers: &[None], arguments, mode: Mode::default() };
+    let call = Call {
+        inputs: parts,
+        outputs: &[z],
+        output_buffers: &[None],
+        arguments,
+        mode: Mode::default(),
+        epilogue: None,
+    };
     custom::execute(registry::find(custom::hash(b"concat"))?, &call)
 }
 

@@ -53,7 +53,7 @@ fn rows<'a, Access>(sequence: &View<'a, Access>) -> View<'a, Access> {
 pub fn project<'a>(work: &'a Workspace, x: &View, weights: &View, bias: Option<&View>) -> Result<ViewMut<'a>> {
     let (sums, gemm) = (work.blank(&[x.dims()[0], x.dims()[1], weights.dims()[1]])?, work.gemm());
     match bias {
-        Some(bias) => engine::matmul_plus(&gemm, &rows(x), weights, None, bias, &rows(&sums), Scaling::sum(1)),
+        Some(bias) => engine::matmul_plus(&gemm, [&rows(x), weights], None, bias, &rows(&sums), Scaling::sum(1), None),
         None => engine::matmul(&gemm, &rows(x), weights, None, &rows(&sums), Scaling::sum(0)),
     }?;
     Ok(sums)
