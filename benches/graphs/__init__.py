@@ -1,0 +1,1 @@
+"""Stored graphs: two real models beside ONNX Runtime, and a fused chain beside eager calls."""
