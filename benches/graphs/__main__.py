@@ -82,7 +82,7 @@ def main() -> None:
         parser.error("--write needs all rows")
 
     lines = []
-    print(report.aligned("", HEADINGS[1:-1] + ["Difference"]), flush=True)
+    print(report.aligned("", [*HEADINGS[1:-1], "Difference"]), flush=True)
     for row in (row for row in ROWS if any(text in row.name.lower() for text in options.only)):
         lines.append(measure(row))
         print(report.aligned(row.name, lines[-1][1:]), flush=True)
