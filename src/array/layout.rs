@@ -214,10 +214,15 @@ impl Layout {
         Self::from_axes(axes, self.order).expect("part of a valid layout is valid")
     }
 
+    #[inline]
+    pub fn broadcasts_to(&self, dims: &[usize]) -> bool {
+        self.rank() <= dims.len()
+            && self.dims().iter().rev().zip(dims.iter().rev()).all(|(&own, &len)| own == len || own == 1)
+    }
+
     /// Repeats along new leading axes and axes of length 1, as NumPy does.
     pub(super) fn broadcast(&self, dims: &[usize]) -> Result<Self> {
-        let fits = self.dims().iter().rev().zip(dims.iter().rev()).all(|(&own, &len)| own == len || own == 1);
-        ensure!(fits && self.rank() <= dims.len(), "shape {:?} does not broadcast to {dims:?}", self.dims());
+        ensure!(self.broadcasts_to(dims), "shape {:?} does not broadcast to {dims:?}", self.dims());
         let mut strides: Strides = smallvec![0; dims.len() - self.rank()];
         strides.extend_from_slice(self.strides());
         Self::new(dims, &strides, self.order)

@@ -28,5 +28,5 @@ pub use memory::{Block, try_vec};
 pub use owned::Array;
 pub use primitive::{Float, Integer, Primitive};
 pub use scalar::Scalar;
-pub use scratch::Scratch;
-pub use view::{Read, View, ViewMut, Write};
+pub use scratch::{Scratch, ScratchArray};
+pub use view::{View, ViewMut};

@@ -31,14 +31,6 @@ impl Scratch {
     pub fn start(&self) -> *mut u8 {
         self.0.start()
     }
-
-    /// A vector of at least the bytes that were asked for.
-    pub fn view_mut(&mut self) -> ViewMut<'_> {
-        let ty =
-            ArrayType { dtype: DType::U8, layout: Layout::dense(&[self.0.len()], Order::C).expect("it is in memory") };
-        // SAFETY: the block is owned, and never borrowed as a reference.
-        unsafe { View::from_raw(self.start(), ty).and_then(|view| view.writable()) }.expect("it is dense")
-    }
 }
 
 impl Drop for Scratch {
@@ -47,5 +39,28 @@ impl Drop for Scratch {
         if (1..=MAX_KEPT_BYTES).contains(&self.0.len()) {
             let _ = KEPT.try_with(|[top, next]| next.set(top.replace(mem::replace(&mut self.0, Block::EMPTY))));
         }
+    }
+}
+
+/// An array in c order with arbitrary contents, for a table that lasts one call.
+pub struct ScratchArray {
+    scratch: Scratch,
+    ty: ArrayType,
+}
+
+impl ScratchArray {
+    pub fn new(dtype: DType, dims: &[usize]) -> Result<Self> {
+        let layout = Layout::dense(dims, Order::C)?;
+        Ok(Self { scratch: Scratch::new(layout.len() * dtype.size())?, ty: ArrayType { dtype, layout } })
+    }
+
+    pub fn view(&self) -> View<'_> {
+        // SAFETY: the scratch was sized for this type, and lives as long as `self`.
+        unsafe { View::from_raw(self.scratch.start(), self.ty.clone()) }.expect("only an empty array has no memory")
+    }
+
+    pub fn view_mut(&mut self) -> ViewMut<'_> {
+        // SAFETY: the scratch is owned, and never borrowed as a reference.
+        unsafe { self.view().writable() }.expect("a dense layout does not overlap itself")
     }
 }

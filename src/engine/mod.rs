@@ -5,6 +5,7 @@
 
 mod attention;
 pub mod bag;
+pub mod chain;
 mod compress;
 mod copy;
 pub mod draw;
@@ -34,6 +35,7 @@ pub mod window;
 mod workspace;
 
 pub use attention::Attention;
+pub use chain::BlockKernel;
 pub use compress::nonzero_positions;
 pub use copy::{copy, deliver, duplicate, fill, isolating, read_as, to_vec, write_as};
 pub use epilogue::Epilogue;

@@ -88,6 +88,10 @@ impl Port {
         Self { streams, ..self }
     }
 
+    pub fn converts(&self) -> bool {
+        self.cast.is_some()
+    }
+
     /// The widest element that passes through.
     pub fn element_size(&self) -> usize {
         self.stored_size.max(self.kernel_size)

@@ -3,8 +3,8 @@
 //! A [`Graph`] says nothing of sizes beyond what its inputs declare. For each set of input types, `specialise` turns
 //! it into steps on arrays of known layout, the `passes` improve those, and a `Program` runs them.
 
-mod chain;
 mod compiled;
+mod maps;
 pub mod onnx;
 mod passes;
 mod program;

@@ -1,7 +1,9 @@
 //! Planned steps, with all their layouts and offsets fixed, for one set of input types.
 
-use super::chain::{Axes, Chain, Link, Operand};
-use super::passes::{Group, Home, Placement, fuse, merge_repeats, place, remove_dead, replace_idioms};
+use super::maps::Maps;
+use super::passes::{
+    Group, Home, Placement, find_maps, fuse, gather_maps, merge_repeats, place, remove_dead, replace_idioms,
+};
 use super::shelves::{Shared, Shelves};
 use super::steps::{Step, Steps, described};
 use super::value::{Pending, Storage, Value};
@@ -16,8 +18,7 @@ pub struct Program {
     steps: Steps,
     /// One for each step.
     plans: Vec<(StoredPlan, Arc<Shared>)>,
-    /// With the axes of the links, if there are any.
-    groups: Vec<(Group, Option<Axes>)>,
+    groups: Vec<(Group, Option<Maps>)>,
     placement: Placement,
     /// Dense, in c or f order.
     pub outputs: Vec<ArrayType>,
@@ -37,6 +38,8 @@ impl Program {
         replace_idioms(&mut steps)?;
         give_own_buffers(&mut steps, &mut results)?;
         remove_dead(&mut steps, &results);
+        find_maps(&mut steps)?;
+        gather_maps(&mut steps);
         let groups = fuse(&steps);
         let placement = place(&steps, &groups, &results)?;
 
@@ -47,13 +50,8 @@ impl Program {
             Ok((plan.map_err(|error| error.within(step.op.name))?, shared))
         };
         let plans = steps.list.iter().map(plan).collect::<Result<_>>()?;
-        let with_axes = |group: Group| {
-            let links = &steps.list[group.links.clone()];
-            let operands = links.iter().flat_map(|link| &link.inputs).map(|input| &input.layout);
-            let axes = links.first().map(|link| Axes::new(steps.result_of(link), operands, group.head.is_some()));
-            (group, axes)
-        };
-        let groups = groups.into_iter().map(with_axes).collect();
+        let maps: Vec<_> = groups.iter().map(|group| Maps::of(group, &steps, &placement.homes)).collect();
+        let groups = groups.into_iter().zip(maps).collect();
         Ok(Self {
             steps,
             plans,
@@ -74,20 +72,20 @@ impl Program {
     }
 
     pub fn run(&self, frame: &Frame) -> Result {
-        self.groups.iter().try_for_each(|(Group { head, links }, axes)| {
-            let Some(axes) = axes else { return head.map_or(Ok(()), |head| self.run_step(head, frame, None)) };
-            let links = links.clone().map(|link| self.link(link, axes, frame)).collect::<Result<_>>()?;
-            let chain = Chain { axes, links, scratch_bytes: self.placement.scratch_bytes };
-            let Some(head) = *head else { return chain.run() };
+        self.groups.iter().try_for_each(|(Group { head, .. }, maps)| {
+            let Some(Maps { chain, inputs, kept }) = maps else {
+                return head.map_or(Ok(()), |head| self.run_step(head, frame, None));
+            };
+            let (inputs, outputs) = (self.read_all(inputs, frame)?, self.all_whole(kept.iter().copied(), frame));
+            let Some(head) = *head else { return chain.run(&inputs, &outputs) };
             let result = self.whole(self.steps.list[head].buffers.start, frame);
-            chain.run_after(&result, |epilogue| self.run_step(head, frame, epilogue))
+            chain.run_after(&inputs, &outputs, result.as_input(), |epilogue| self.run_step(head, frame, epilogue))
         })
     }
 
     fn run_step(&self, number: usize, frame: &Frame, epilogue: Option<&Epilogue>) -> Result {
-        let (Step { op, arguments, inputs, buffers }, (plan, _)) = (&self.steps.list[number], &self.plans[number]);
-        let inputs = &inputs.iter().map(|input| self.read(input, frame)).collect::<Result<SmallVec<[_; 4]>>>()?;
-        let outputs = &buffers.clone().map(|buffer| self.whole(buffer, frame)).collect::<SmallVec<[_; 2]>>();
+        let (Step { op, arguments, inputs, buffers, .. }, (plan, _)) = (&self.steps.list[number], &self.plans[number]);
+        let (inputs, outputs) = (&self.read_all(inputs, frame)?, &self.all_whole(buffers.clone(), frame));
         let output_buffers: &SmallVec<[_; 4]> = &smallvec![None; outputs.len()];
         // The arena holds leftovers, where an op that reads its output must find zeros.
         let mode = Mode { zeroed: true, ..Mode::default() };
@@ -95,28 +93,19 @@ impl Program {
             .map_err(|error| error.within(op.name))
     }
 
-    fn link<'a>(&'a self, number: usize, axes: &Axes, frame: &'a Frame) -> Result<Link<'a>> {
-        let (step, (plan, _)) = (&self.steps.list[number], &self.plans[number]);
-        let in_scratch = |buffer: usize| match self.placement.homes[buffer] {
-            Home::Scratch(offset) => Some(offset),
-            _ => None,
-        };
-        let inputs = step.inputs.iter().map(|input| match input.buffer().and_then(in_scratch) {
-            Some(offset) => Ok(Operand::Scratch(offset, input.dtype)),
-            None => axes.of_input(self.read(input, frame)?).map(Operand::Whole),
-        });
-        let output = match in_scratch(step.buffers.start) {
-            Some(offset) => Operand::Scratch(offset, self.steps.result_of(step).dtype),
-            None => Operand::Whole(axes.of(&self.whole(step.buffers.start, frame))),
-        };
-        Ok(Link { plan, inputs: inputs.collect::<Result<_>>()?, output })
+    fn read_all<'a>(&self, values: &'a [Value], frame: &Frame<'a>) -> Result<SmallVec<[View<'a>; 16]>> {
+        values.iter().map(|value| self.read(value, frame)).collect()
+    }
+
+    fn all_whole<'a>(&self, buffers: impl Iterator<Item = usize>, frame: &Frame<'a>) -> SmallVec<[ViewMut<'a>; 4]> {
+        buffers.map(|buffer| self.whole(buffer, frame)).collect()
     }
 
     fn whole<'a>(&self, buffer: usize, frame: &Frame<'a>) -> ViewMut<'a> {
         match self.placement.homes[buffer] {
             Home::Output(output) => frame.outputs[output].carve(0, &self.steps.buffers[buffer]),
             Home::Arena(offset) => frame.arena.carve(offset, &self.steps.buffers[buffer]),
-            Home::Scratch(_) => unreachable!("only its chain touches it"),
+            Home::Chain => unreachable!("only its chain touches it"),
         }
     }
 

@@ -3,6 +3,7 @@
 use super::passes::choose_layout;
 use super::value::{Pending, Storage, Value};
 use crate::array::{ArrayType, DType, DTypes, Dims};
+use crate::engine::BlockKernel;
 use crate::error::Result;
 use crate::ops::custom::{Arguments, Input, Op, Output};
 use std::ops::Range;
@@ -12,6 +13,8 @@ pub struct Step {
     pub arguments: Arguments<'static>,
     pub inputs: Vec<Value>,
     pub buffers: Range<usize>,
+    /// Set for the steps that are worth chaining.
+    pub kernel: Option<BlockKernel>,
 }
 
 #[derive(Default)]
@@ -45,7 +48,7 @@ impl Steps {
         types: Vec<ArrayType>,
     ) -> Vec<Value> {
         let buffers = self.buffers.len()..self.buffers.len() + types.len();
-        self.list.push(Step { op, arguments, inputs, buffers: buffers.clone() });
+        self.list.push(Step { op, arguments, inputs, buffers: buffers.clone(), kernel: None });
         self.buffers.extend_from_slice(&types);
         buffers
             .zip(types)

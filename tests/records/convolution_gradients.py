@@ -74,6 +74,16 @@ class InputGradient(Convolution):
     def hard_cases(self, rng):
         return ()
 
+    def gradients(self, rng):
+        x = draw(rng, (2, 2, 4, 3), FLOAT64) / 8
+        stack, (x, weights) = self.stack(rng, self.window_for(rng, x.shape[2:]), x, 2, biased=False)
+        calls, shape, weights = (
+            (op(name, i=stack.arguments) for name in ("conv2d", self.name)),
+            np.array(x.shape),
+            weights / 4,
+        )
+        yield Gradient(*calls, [x], [weights], arrange=lambda _, dz: [shape, weights, *dz])
+
     def bad_calls(self):
         call, x = op(self.name, i=Window.square(2, 2).arguments), ones(2, 3, 5, 5)
         for why, shape, offending in (

@@ -8,15 +8,6 @@ namespace {
 
 // What a run may hold at once. Each array between two of these graphs' nodes is far larger.
 constexpr int64_t kBookkeeping = 4096;
-// A window op lists the addresses of one block's points, of which there are at most 2,048.
-constexpr int64_t kPointTable = 2048 * 16;
-// A chain lists its links' operands.
-constexpr int64_t kLinkTable = 8192;
-
-// A normalisation gathers its parameters into two float32 vectors.
-constexpr int64_t parameterTable(int64_t channels) {
-    return 2 * 4 * channels;
-}
 
 class RepeatedRun : public testing::Test {
   protected:
@@ -76,7 +67,7 @@ class RepeatedRun : public testing::Test {
     }
 
     // On one thread, since a worker takes its scratch whenever it first gets a share of the work.
-    void expectOnlyBookkeeping(const std::vector<int> &results, int64_t tableBytes = 0) {
+    void expectOnlyBookkeeping(const std::vector<int> &results) {
         const ThreadCount threads{1};
         const CompiledGraph compiled = graph.compile(results);
         const Operands inputs(inputs_.begin(), inputs_.end());
@@ -88,7 +79,7 @@ class RepeatedRun : public testing::Test {
         const HeapUse use = heapUseOf([&] {
             ndops_graph_run_into(compiled.get(), in.table(), in.count(), out.table(), out.count());
         });
-        EXPECT_LT(use.peakBytes, kBookkeeping + tableBytes);
+        EXPECT_LT(use.peakBytes, kBookkeeping);
         for (size_t i = 0; i < outputs.size(); i++) EXPECT_EQ(outputs[i].bytes(), first[i].bytes());
     }
 
@@ -102,20 +93,18 @@ class RepeatedRun : public testing::Test {
 TEST_F(RepeatedRun, OfConvolutions) {
     expectOnlyBookkeeping(
         {convolution(convolution(random({2, 3, 56, 56}), 7, 3, 32), 3, 32, 32),
-         convolution(convolution(random({2, 28, 28, 64}), 3, 64, 64, true), 1, 64, 128, true)},
-        kPointTable);
+         convolution(convolution(random({2, 28, 28, 64}), 3, 64, 64, true), 1, 64, 128, true)});
 }
 
 TEST_F(RepeatedRun, OfPooling) {
     const int x = random({2, 32, 32, 32});
     expectOnlyBookkeeping({pooling("maxpool2d", x), pooling("avgpool2d", x),
-                           pooling("maxpool2d", x, true), pooling("avgpool2d", x, true)},
-                          kPointTable);
+                           pooling("maxpool2d", x, true), pooling("avgpool2d", x, true)});
 }
 
 TEST_F(RepeatedRun, OfBatchNormalisation) {
     const int x = random({1, 600, 2, 600});
-    expectOnlyBookkeeping({batchNorm(x, 600), batchNorm(x, 600, 3)}, parameterTable(600));
+    expectOnlyBookkeeping({batchNorm(x, 600), batchNorm(x, 600, 3)});
 }
 
 TEST_F(RepeatedRun, OfProducts) {
@@ -133,7 +122,7 @@ TEST_F(RepeatedRun, OfSoftmax) {
 }
 
 TEST_F(RepeatedRun, OfLayerNormalisation) {
-    expectOnlyBookkeeping({layerNorm(random({1024, 768}), 768)}, parameterTable(768));
+    expectOnlyBookkeeping({layerNorm(random({1024, 768}), 768)});
 }
 
 TEST_F(RepeatedRun, OfReductions) {
@@ -145,9 +134,7 @@ TEST_F(RepeatedRun, OfReductions) {
     expectOnlyBookkeeping(results);
 }
 
-TEST_F(RepeatedRun, OfGather) {
-    expectOnlyBookkeeping({embedding(2048, 64)});
-}
+TEST_F(RepeatedRun, OfGather) { expectOnlyBookkeeping({embedding(2048, 64)}); }
 
 TEST_F(RepeatedRun, OfConcat) {
     const int x = random({512, 64});
@@ -156,7 +143,7 @@ TEST_F(RepeatedRun, OfConcat) {
 }
 
 TEST_F(RepeatedRun, OfALongElementwiseChain) {
-    expectOnlyBookkeeping({chain(random({512, 600}), 600)}, kLinkTable);
+    expectOnlyBookkeeping({chain(random({512, 600}), 600)});
 }
 
 TEST_F(RepeatedRun, OfANetworkWithThemAll) {
@@ -167,8 +154,7 @@ TEST_F(RepeatedRun, OfANetworkWithThemAll) {
     const int scores =
         graph.node("matmul", {layerNorm(chain(joined, 320), 320), weights({320, 600})});
     expectOnlyBookkeeping(
-        {graph.node("reduce_mean", {graph.node("softmax", {scores})}, {list("axes", {0})})},
-        kPointTable);
+        {graph.node("reduce_mean", {graph.node("softmax", {scores})}, {list("axes", {0})})});
 }
 
 }  // namespace

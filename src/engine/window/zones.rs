@@ -6,6 +6,13 @@ use crate::array::{View, try_vec};
 use crate::error::Result;
 use crate::kernels::window::{Point, Tap, WIDTH, Zone};
 use smallvec::SmallVec;
+use std::cell::Cell;
+use std::mem;
+
+/// A thread keeps the tables of its last block, up to this many entries.
+const MOST_KEPT: usize = 1 << 14;
+
+thread_local!(static TABLES: Cell<(Vec<Point>, Vec<Tap>)> = Cell::default());
 
 /// Evenly spaced outputs along one axis, and the taps that each has in the image.
 struct Band {
@@ -31,19 +38,21 @@ pub struct Zones<'a> {
 impl<'a> Zones<'a> {
     pub fn new(block: &'a Block, x: &'a View, z: &'a View) -> Result<Self> {
         let product = |len: fn(&BlockAxis) -> usize| block.axes.iter().map(len).product();
+        let (points, taps) = TABLES.try_with(Cell::take).unwrap_or_default();
         Ok(Self {
             block,
             x,
             z,
             bands: block.axes.iter().map(bands).collect(),
             in_runs: false,
-            points: try_vec(product(|axis| axis.outputs.len()))?,
-            taps: try_vec(product(|axis| axis.slide.size.min(axis.inputs.len())))?,
+            points: with_room(points, product(|axis| axis.outputs.len()))?,
+            taps: with_room(taps, product(|axis| axis.slide.size.min(axis.inputs.len())))?,
         })
     }
 
-    pub fn in_runs(self, in_runs: bool) -> Self {
-        Self { in_runs, ..self }
+    pub fn in_runs(mut self, in_runs: bool) -> Self {
+        self.in_runs = in_runs;
+        self
     }
 
     /// Both the points and the taps of a zone are in c order.
@@ -89,6 +98,18 @@ impl<'a> Zones<'a> {
             visit(Zone { points, taps, run });
         }
     }
+}
+
+impl Drop for Zones<'_> {
+    fn drop(&mut self) {
+        if self.points.capacity() + self.taps.capacity() <= MOST_KEPT {
+            let _ = TABLES.try_with(|kept| kept.set((mem::take(&mut self.points), mem::take(&mut self.taps))));
+        }
+    }
+}
+
+fn with_room<T>(table: Vec<T>, len: usize) -> Result<Vec<T>> {
+    if table.capacity() >= len { Ok(table) } else { try_vec(len) }
 }
 
 /// The taps that meet inputs are this many taps, and that many inputs, apart.

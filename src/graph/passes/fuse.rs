@@ -2,12 +2,14 @@
 //! or convolution just before them joins the group, which folds its bias and activation into it.
 
 use crate::array::{ArrayType, Order};
-use crate::graph::chain::BLOCK_LEN;
-use crate::graph::steps::{Step, Steps};
+use crate::error::Result;
+use crate::graph::steps::{Step, Steps, described};
 use crate::graph::value::Value;
-use crate::ops::custom::Nature;
+use crate::ops::custom::{self, Nature};
 use std::ops::Range;
 
+/// Smaller arrays stay in the cache anyway.
+const SHORTEST: usize = 4 << 10;
 /// A long chain would hold many blocks at once.
 const MOST_LINKS: usize = 64;
 
@@ -25,10 +27,19 @@ impl Group {
     }
 }
 
+pub fn find_maps(Steps { list, buffers }: &mut Steps) -> Result {
+    for step in
+        list.iter_mut().filter(|step| step.op.nature == Nature::Plain && buffers[step.buffers.start].len() >= SHORTEST)
+    {
+        step.kernel = custom::block_kernel(step.op, &described(&step.inputs)?, &step.arguments);
+    }
+    Ok(())
+}
+
 pub fn fuse(steps: &Steps) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     for (number, step) in steps.list.iter().enumerate() {
-        let is_map = is_long_map(steps, step);
+        let is_map = step.kernel.is_some();
         match groups.last_mut() {
             Some(group) if is_map && can_join(steps, group, step) => group.links.end += 1,
             _ if is_map => groups.push(Group { head: None, links: number..number + 1 }),
@@ -42,15 +53,6 @@ pub fn fuse(steps: &Steps) -> Vec<Group> {
     groups
 }
 
-fn is_long_map(steps: &Steps, step: &Step) -> bool {
-    let is_map = match step.op.nature {
-        Nature::Elementwise => true,
-        Nature::Zipping => step.inputs.iter().all(|input| input.has_dims(steps.result_of(step).dims())),
-        _ => false,
-    };
-    is_map && steps.result_of(step).len() > BLOCK_LEN
-}
-
 fn can_join(steps: &Steps, group: &Group, next: &Step) -> bool {
     let (first, result) = (&steps.list[group.steps().start], steps.result_of(next));
     let follows = match group.links.clone().next() {
@@ -58,8 +60,9 @@ fn can_join(steps: &Steps, group: &Group, next: &Step) -> bool {
         None => first.op.nature == Nature::Blockwise && lie_alike(result, steps.result_of(first)),
     };
     // Any other view of a result of the group would read other blocks of it.
+    let is_own = |buffer: usize| steps.list[group.steps()].iter().any(|step| step.buffers.start == buffer);
     let reads_in_step = |input: &Value| match input.buffer() {
-        Some(buffer) if buffer >= first.buffers.start => input.fills(&steps.buffers[buffer]) && input.matches(result),
+        Some(buffer) if is_own(buffer) => input.fills(&steps.buffers[buffer]) && input.matches(result),
         _ => true,
     };
     follows && next.inputs.iter().all(reads_in_step)

@@ -31,7 +31,8 @@ pub fn replace_idioms(steps: &mut Steps) -> Result {
         for (name, value) in arguments {
             named.set(named.find(name)?, [Scalar::Float(value)].into_iter())?;
         }
-        steps.list[number] = Step { op, arguments: named.finish()?, inputs, buffers: step.buffers.clone() };
+        steps.list[number] =
+            Step { op, arguments: named.finish()?, inputs, buffers: step.buffers.clone(), kernel: None };
     }
     Ok(())
 }

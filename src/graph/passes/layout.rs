@@ -15,8 +15,7 @@ pub fn choose_layout(op: &Op, inputs: &[Value], output: &Output, buffers: &[Arra
             && with_contiguous_channels(input.dims()).is_ok_and(|layout| layout.matches(input))
     };
     // A random op's stream follows memory order, and a product wants its last axis contiguous.
-    let follows =
-        matches!(op.nature, Nature::Plain | Nature::Elementwise | Nature::Zipping) && inputs.iter().any(passes_on);
+    let follows = op.nature == Nature::Plain && inputs.iter().any(passes_on);
     if output.prefers_contiguous_channels || follows {
         with_contiguous_channels(dims)
     } else {

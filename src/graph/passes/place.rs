@@ -2,7 +2,6 @@
 
 use super::Group;
 use crate::error::Result;
-use crate::graph::chain::BLOCK_LEN;
 use crate::graph::steps::Steps;
 use crate::graph::value::{Value, byte_len};
 use std::ops::Range;
@@ -15,14 +14,13 @@ pub enum Home {
     Output(usize),
     /// At this offset in the run's arena.
     Arena(usize),
-    /// It never leaves its chain, so there is only ever a block of it: at this offset in a thread's scratch.
-    Scratch(usize),
+    /// It never leaves its chain, so there is only ever a tile of it.
+    Chain,
 }
 
 pub struct Placement {
     pub homes: Vec<Home>,
     pub arena_bytes: usize,
-    pub scratch_bytes: usize,
 }
 
 /// Hands out the lowest range of bytes that is free.
@@ -52,12 +50,15 @@ impl Space {
 
 /// Each of the results must fill a buffer of its own.
 pub fn place(Steps { list, buffers }: &Steps, groups: &[Group], results: &[Value]) -> Result<Placement> {
-    // The last group and the last step that touch each buffer.
-    let mut last_use = vec![(0, 0); buffers.len()];
+    // The last group that touches each buffer.
+    let mut last_use = vec![0; buffers.len()];
     for (time, group) in groups.iter().enumerate() {
-        for (number, step) in group.steps().zip(&list[group.steps()]) {
-            let touched = step.inputs.iter().filter_map(Value::buffer).chain(step.buffers.clone());
-            touched.for_each(|buffer| last_use[buffer] = (time, number));
+        for step in &list[group.steps()] {
+            step.inputs
+                .iter()
+                .filter_map(Value::buffer)
+                .chain(step.buffers.clone())
+                .for_each(|buffer| last_use[buffer] = time);
         }
     }
 
@@ -65,17 +66,15 @@ pub fn place(Steps { list, buffers }: &Steps, groups: &[Group], results: &[Value
     for (output, buffer) in results.iter().filter_map(Value::buffer).enumerate() {
         homes[buffer] = Home::Output(output);
     }
-    let (mut arena, mut scratch) = (Space::default(), Space::default());
+    let mut arena = Space::default();
     for (time, Group { head, links }) in groups.iter().enumerate() {
         let last_result = links.clone().last().map(|link| list[link].buffers.start);
         for number in links.clone().chain(*head) {
             for buffer in list[number].buffers.clone() {
-                let (ty, (last_time, last_step)) = (&buffers[buffer], last_use[buffer]);
+                let (ty, last_time) = (&buffers[buffer], last_use[buffer]);
                 homes[buffer] = match (homes[buffer], last_result.filter(|_| last_time == time)) {
                     (output @ Home::Output(_), _) => output,
-                    (_, Some(_)) if links.contains(&number) => {
-                        Home::Scratch(scratch.take(BLOCK_LEN * ty.dtype.size(), number, last_step)?)
-                    }
+                    (_, Some(_)) if links.contains(&number) => Home::Chain,
                     // The last link writes a block only when all have read it.
                     (_, Some(last)) if buffers[last].dtype == ty.dtype => homes[last],
                     _ => Home::Arena(arena.take(byte_len(ty), time, last_time)?),
@@ -83,5 +82,5 @@ pub fn place(Steps { list, buffers }: &Steps, groups: &[Group], results: &[Value
             }
         }
     }
-    Ok(Placement { homes, arena_bytes: arena.peak, scratch_bytes: scratch.peak })
+    Ok(Placement { homes, arena_bytes: arena.peak })
 }

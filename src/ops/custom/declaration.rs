@@ -25,10 +25,6 @@ pub struct Op {
 pub enum Nature {
     /// The same inputs give the same results, so it may run once, ahead of time.
     Plain,
-    /// Also, it has one result, its inputs broadcast to that, and `run` works on any part of them.
-    Elementwise,
-    /// It is elementwise when all its inputs have the shape of its result.
-    Zipping,
     /// It is plain, and may hand each block of its one result to an epilogue.
     Blockwise,
     /// It reads only its inputs' types.

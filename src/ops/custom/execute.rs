@@ -71,6 +71,11 @@ pub fn plan_outputs(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<
     }
 }
 
+/// For inputs and arguments that [`plan_outputs`] has accepted.
+pub fn block_kernel(op: &Op, inputs: &[Input], arguments: &Arguments) -> Option<engine::BlockKernel> {
+    op.steps.plan_block_kernel(&Request::ahead(inputs, arguments, None))
+}
+
 /// The shape info of each output.
 pub fn infer(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<Vec<Vec<i64>>> {
     let (request, mut shapes) = (Request::ahead(inputs, arguments, None), Vec::new());

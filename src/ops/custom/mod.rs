@@ -19,7 +19,7 @@ pub use argument::{Argument, Arguments, Kind, Source};
 pub use call::{Call, Mode};
 pub use declaration::{Listing, Nature, Op, Operand, declared};
 pub use description::{Description, Signature};
-pub use execute::{execute, execute_as_view, execute_flat, execute_with, infer, plan_outputs};
+pub use execute::{block_kernel, execute, execute_as_view, execute_flat, execute_with, infer, plan_outputs};
 pub use hash::hash;
 pub use request::{Input, Output, Outputs, Request};
 pub use shelf::Shelf;

@@ -2,7 +2,7 @@
 
 use super::{Call, Output, Outputs, Request};
 use crate::array::{Flat, FlatMut, View};
-use crate::engine;
+use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 
 pub trait Operator: Sync + 'static {
@@ -18,6 +18,11 @@ pub trait Operator: Sync + 'static {
 
     /// For an output declared `view_of(0)`: the result as a view of that input, if strides can make it.
     fn result_as_view<'a>(&self, _plan: &Self::Plan, _input: &View<'a>) -> Option<View<'a>> {
+        None
+    }
+
+    /// For an op whose `run` is one map into the planned output: that map, for a graph to chain with others.
+    fn block_kernel(&self, _plan: &Self::Plan, _request: &Request) -> Option<BlockKernel> {
         None
     }
 
@@ -67,6 +72,8 @@ pub trait Steps: Sync {
 
     fn plan_view<'a>(&self, request: &Request, input: &View<'a>) -> Result<Option<View<'a>>>;
 
+    fn plan_block_kernel(&self, request: &Request) -> Option<BlockKernel>;
+
     fn map_flat(&self, inputs: &[Flat], output: FlatMut) -> Option<Result>;
 }
 
@@ -86,6 +93,10 @@ impl<O: Operator> Steps for O {
         let mut outputs = Outputs::new();
         let plan = self.plan(request, &mut outputs)?;
         Ok(self.result_as_view(&plan, input).filter(|view| view.dtype == outputs[0].dtype))
+    }
+
+    fn plan_block_kernel(&self, request: &Request) -> Option<BlockKernel> {
+        self.block_kernel(&self.plan(request, &mut Outputs::new()).ok()?, request)
     }
 
     fn map_flat(&self, inputs: &[Flat], output: FlatMut) -> Option<Result> {

@@ -2,8 +2,8 @@
 
 use super::execute::{check_inputs, run_checked};
 use super::steps::Run;
-use super::{Arguments, Call, Input, Mode, Nature, Op, Outputs, Request, Shelf, execute};
-use crate::array::{ArrayType, View, ViewMut};
+use super::{Arguments, Call, Input, Op, Outputs, Request, Shelf, execute};
+use crate::array::ArrayType;
 use crate::error::Result;
 
 pub struct StoredPlan {
@@ -28,21 +28,6 @@ impl StoredPlan {
             arguments: arguments.to_static(),
             inputs: inputs.iter().map(|input| input.ty.clone()).collect(),
             planned,
-        })
-    }
-
-    /// Runs an elementwise op on corresponding parts of operands that are known to suit the plan.
-    pub fn run_on_part(&self, inputs: &[View], output: ViewMut) -> Result {
-        let (Some((_, run)), Nature::Elementwise | Nature::Zipping) = (&self.planned, self.op.nature) else {
-            unreachable!("it is no map")
-        };
-        run(&Call {
-            inputs,
-            outputs: &[output],
-            output_buffers: &[None],
-            arguments: &self.arguments,
-            mode: Mode::default(),
-            epilogue: None,
         })
     }
 

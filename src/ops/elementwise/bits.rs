@@ -3,10 +3,11 @@
 use super::arithmetic::{BITS_AND, BITS_OR, BITS_XOR, MULTIPLY};
 use super::broadcast_output;
 use super::comparison::GREATER;
+use super::operands::have_one_dtype;
 use super::operands::{integers, sparing_each, values};
 use super::prelude::*;
 use crate::array::{Array, Axes, DType, DTypes, Dims, Integer, Order, View};
-use crate::engine;
+use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::{Kernel, Params};
@@ -76,11 +77,7 @@ struct Bitwise(Formula);
 
 impl Bitwise {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        Op::new(name, doc, self)
-            .inputs(PAIR)
-            .outputs(const { &[integers("z").like_first()] })
-            .nature(Nature::Elementwise)
-            .overlap_safe()
+        Op::new(name, doc, self).inputs(PAIR).outputs(const { &[integers("z").like_first()] }).overlap_safe()
     }
 }
 
@@ -96,6 +93,10 @@ impl Operator for Bitwise {
     fn run(&self, kernel: &Kernel, call: &Call) -> Result {
         let [x, y] = [0, 1].map(|input| call.inputs[input].reinterpret(kernel.input));
         engine::map(kernel, &Params::NONE, &[&x, &y], &[&call.outputs[0].reinterpret(kernel.output)])
+    }
+
+    fn block_kernel(&self, &kernel: &Kernel, request: &Request) -> Option<BlockKernel> {
+        have_one_dtype(request, 0..2).then(|| BlockKernel { moves_bits: true, ..kernel.into() })
     }
 }
 

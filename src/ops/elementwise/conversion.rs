@@ -3,8 +3,9 @@
 use super::broadcast_output;
 use super::prelude::*;
 use crate::array::{DType, DTypes, Scalar};
-use crate::engine;
+use crate::engine::{self, BlockKernel};
 use crate::error::Result;
+use crate::kernels::cast;
 use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Outputs, Request, Source};
 
 const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0), Source::Int(0)]);
@@ -14,7 +15,6 @@ const RESULT: &[Operand] = &[Operand::new("z", DTypes::VALUES)];
 
 pub const OPS: &[Op] = &[
     Op::new("assign", "y, broadcast against x and converted to its dtype.", &Assign)
-        .nature(Nature::Elementwise)
         .synonyms(&["set", "copy"])
         .inputs(Binary::INPUTS)
         .outputs(RESULT)
@@ -24,7 +24,6 @@ pub const OPS: &[Op] = &[
         .inputs(&[Operand::new("x", DTypes::VALUES)])
         .outputs(RESULT)
         .arguments(&[DTYPE])
-        .nature(Nature::Elementwise)
         .overlap_safe()
         .listed(Listing::ANY_INTS),
     Cast(Some(DType::F16)).op("to_float16", "x converted to float16."),
@@ -69,25 +68,29 @@ struct Cast(Option<DType>);
 impl Cast {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
-        op.outputs(RESULT).nature(Nature::Elementwise).overlap_safe().listed(Listing::IN_PLACE)
+        op.outputs(RESULT).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
 
 impl Operator for Cast {
-    type Plan = ();
+    type Plan = DType;
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<DType> {
         let dtype = self.0.map_or_else(|| request.dtype(&DTYPE), Ok)?;
         DTypes::VALUES.check("the result", dtype)?;
         outputs.push(Output::like(request.input(0), dtype));
-        Ok(())
+        Ok(dtype)
     }
 
-    fn run(&self, (): &(), call: &Call) -> Result {
+    fn run(&self, _: &DType, call: &Call) -> Result {
         if let Some(dtype) = self.0 {
             DTypes::of(&[dtype]).check("output 0 (z)", call.outputs[0].dtype)?;
         }
         engine::copy(&call.inputs[0], &call.outputs[0])
+    }
+
+    fn block_kernel(&self, &dtype: &DType, request: &Request) -> Option<BlockKernel> {
+        cast::kernel(request.input(0).dtype, dtype).map(Into::into)
     }
 }
 

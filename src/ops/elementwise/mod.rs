@@ -20,11 +20,11 @@ pub mod special;
 pub mod trigonometry;
 
 use crate::array::{ArrayType, DType, DTypes, Flat, FlatMut, broadcast_dims};
-use crate::engine;
+use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::{Kernel, Params};
-use crate::ops::custom::{Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
 
 pub const OPS: &[&[Op]] = &[
     activation::OPS,
@@ -60,7 +60,7 @@ mod prelude {
     pub(super) use super::{Binary, Unary};
     pub(crate) use crate::kernels::formula::formulas;
     pub use crate::kernels::select;
-    pub use crate::ops::custom::{Nature, Op};
+    pub use crate::ops::custom::Op;
     pub use crate::ops::legacy::{Family::*, Row};
 }
 
@@ -83,7 +83,7 @@ impl Unary {
             Self::Count(_) => const { &[Operand::new("z", DTypes::of(&[DType::U8]))] },
         };
         let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
-        op.outputs(outputs).nature(Nature::Elementwise).overlap_safe().listed(Listing::IN_PLACE)
+        op.outputs(outputs).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
 
@@ -104,6 +104,10 @@ impl Operator for Unary {
 
     fn run(&self, kernel: &Kernel, call: &Call) -> Result {
         engine::map(kernel, &Params::NONE, &[&call.inputs[0]], &[&call.outputs[0]])
+    }
+
+    fn block_kernel(&self, &kernel: &Kernel, _: &Request) -> Option<BlockKernel> {
+        Some(kernel.into())
     }
 
     fn map_flat(&self, inputs: &[Flat], z: FlatMut) -> Option<Result> {
@@ -130,7 +134,7 @@ impl Binary {
             Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
             Self::Test(_) => const { &[Operand::new("z", DTypes::BOOL)] },
         };
-        Op::new(name, doc, self).inputs(Self::INPUTS).outputs(outputs).nature(Nature::Elementwise).overlap_safe()
+        Op::new(name, doc, self).inputs(Self::INPUTS).outputs(outputs).overlap_safe()
     }
 
     #[inline]
@@ -158,6 +162,10 @@ impl Operator for Binary {
 
     fn run(&self, kernel: &Kernel, call: &Call) -> Result {
         engine::map(kernel, &Params::NONE, &[&call.inputs[0], &call.inputs[1]], &[&call.outputs[0]])
+    }
+
+    fn block_kernel(&self, &kernel: &Kernel, _: &Request) -> Option<BlockKernel> {
+        Some(kernel.into())
     }
 
     fn map_flat(&self, inputs: &[Flat], z: FlatMut) -> Option<Result> {

@@ -1,13 +1,14 @@
 //! What ops that are made of formulas do with their operands.
 
 use crate::array::{ArrayType, Axes, DType, DTypes, Scalar, View, ViewMut, overlap};
-use crate::engine;
+use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::formula::Formula;
-use crate::ops::custom::{Operand, Output};
+use crate::ops::custom::{Operand, Output, Request};
 use crate::ops::reduce::totals::SUM;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 pub const fn floats(name: &'static str) -> Operand {
     Operand::new(name, DTypes::FLOATS)
@@ -38,6 +39,21 @@ pub fn working_dtype(inputs: &[&View]) -> DType {
 pub fn apply(formula: Formula, params: &[f64], inputs: &[&View], outputs: &[&ViewMut]) -> Result {
     let kernel = (formula.kernel)(working_dtype(inputs).promote(outputs[0].dtype));
     engine::map(&kernel, &Params::new(&kernel, params.iter().copied().map(Scalar::Float)), inputs, outputs)
+}
+
+/// What [`apply`] does with all the inputs, for a result like the first. They must have one shape.
+pub fn as_applied(formula: Formula, params: &[f64], request: &Request) -> Option<BlockKernel> {
+    let (x, inputs) = (request.input(0), (0..request.input_count()).map(|input| request.input(input)));
+    let kernel = (formula.kernel)(
+        inputs.clone().fold(DType::F32.promote(x.dtype.or_float()), |dtype, input| dtype.promote(input.dtype)),
+    );
+    let params = Params::new(&kernel, params.iter().copied().map(Scalar::Float));
+    inputs.clone().all(|input| input.has_dims(x.dims())).then(|| BlockKernel { params, ..kernel.into() })
+}
+
+pub fn have_one_dtype(request: &Request, mut inputs: Range<usize>) -> bool {
+    let first = request.input(inputs.start).dtype;
+    inputs.all(|input| request.input(input).dtype == first)
 }
 
 /// Undoes a broadcast: sums the terms over the axes of `dims` along which `total` repeats. The inputs broadcast

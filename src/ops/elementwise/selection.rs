@@ -1,9 +1,10 @@
 //! Ops that pick one of their operands, or clip.
 
 use super::operands::check_alike;
+use super::operands::have_one_dtype;
 use super::prelude::*;
 use crate::array::{Array, DType, DTypes, Dims, View, ViewMut};
-use crate::engine;
+use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 use crate::kernels::Params;
 use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Outputs, Request, Source};
@@ -37,7 +38,6 @@ const MAX: Argument = Argument::float("max", &[Source::Float(1), Source::Input(2
 pub const OPS: &[Op] = &[
     Binary::Same(REPLACE_NAN).op("replace_nan", "y where x is NaN, and x elsewhere."),
     Op::new("select", "x where the condition holds, and y elsewhere. The condition has their shape, or an element for each position along their first axis, or one element.", &Select)
-    .nature(Nature::Zipping)
     .inputs(&[Operand::new("condition", DTypes::BOOL), Operand::new("x", DTypes::VALUES), Operand::new("y", DTypes::VALUES)])
     .outputs(&[Operand::new("z", DTypes::VALUES)])
     .overlap_safe(),
@@ -50,7 +50,6 @@ pub const OPS: &[Op] = &[
     ])
     .outputs(&[Operand::new("z", DTypes::NUMBERS)])
     .arguments(&[MIN, MAX])
-    .nature(Nature::Elementwise)
     .overlap_safe()
     .listed(Listing { inputs: Some(-2), floats: -2, ..Listing::IN_PLACE })];
 
@@ -110,6 +109,11 @@ impl Operator for Select {
             choose(condition, x, y, &call.outputs[0])
         })
     }
+
+    fn block_kernel(&self, dims: &Self::Plan, request: &Request) -> Option<BlockKernel> {
+        let kernel = (CHOOSE.kernel)(request.input(1).dtype);
+        (dims.is_none() && have_one_dtype(request, 1..3)).then(|| BlockKernel { moves_bits: true, ..kernel.into() })
+    }
 }
 
 struct Clip;
@@ -123,10 +127,22 @@ impl Operator for Clip {
     }
 
     fn run(&self, (): &(), call: &Call) -> Result {
-        let (request, z) = (call.request(), &call.outputs[0]);
+        let BlockKernel { kernel, params, .. } = Self::kernel(&call.request(), call.outputs[0].dtype)?;
+        engine::map(&kernel, &params, &[&call.inputs[0]], &[&call.outputs[0]])
+    }
+
+    fn block_kernel(&self, (): &(), request: &Request) -> Option<BlockKernel> {
+        Self::kernel(request, request.input(0).dtype).ok()
+    }
+}
+
+impl Clip {
+    fn kernel(request: &Request, z: DType) -> Result<BlockKernel> {
         let (min, max) = (request.scalar(&MIN)?, request.scalar(&MAX)?);
         ensure!(min.to::<f64>() <= max.to(), "min is {min} and max {max}; they must be numbers, and in order");
-        let kernel = (CLIP.kernel)(call.inputs.iter().take(3).fold(z.dtype, |dtype, input| dtype.promote(input.dtype)));
-        engine::map(&kernel, &Params::new(&kernel, [min, max]), &[&call.inputs[0]], &[z])
+        let kernel = (CLIP.kernel)(
+            (0..request.input_count().min(3)).fold(z, |dtype, input| dtype.promote(request.input(input).dtype)),
+        );
+        Ok(BlockKernel { params: Params::new(&kernel, [min, max]), ..kernel.into() })
     }
 }

@@ -1,18 +1,18 @@
 //! Activation functions of one element, and their gradients.
 
 use crate::array::{DType, View};
-use crate::engine;
+use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
-use crate::kernels::{Params, select};
-use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::kernels::{Kernel, Params, select};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::Unary;
 use crate::ops::elementwise::activation::{
     ELU, HARD_SIGMOID, HARD_TANH, LEAKY_RELU, RATIONAL_TANH, RECTIFIED_TANH, RELU, RELU6, SELU, SELU_ALPHA, SELU_SCALE,
     SOFTPLUS, SOFTSIGN, rational_slope, sigmoid_slope,
 };
 use crate::ops::elementwise::arithmetic::CUBE;
-use crate::ops::elementwise::operands::{aligned, apply, check_dz, floats, real_like, values};
+use crate::ops::elementwise::operands::{aligned, apply, as_applied, check_dz, floats, real_like, values};
 
 pub const FLOOR: &[Argument] = &[Argument::float("floor", &[Source::Float(0)]).or(0.0)];
 const THRESHOLD: &[Argument] = &[Argument::float("threshold", &[Source::Float(0)]).or(0.0)];
@@ -95,7 +95,11 @@ impl Tunable {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let outputs: &[Operand] = if self.real { const { &[floats("z")] } } else { const { &[values("z")] } };
         let op = Op::new(name, doc, self).inputs(const { &[values("x")] }).outputs(outputs);
-        op.arguments(self.arguments).nature(Nature::Elementwise).overlap_safe().listed(Listing::IN_PLACE)
+        op.arguments(self.arguments).overlap_safe().listed(Listing::IN_PLACE)
+    }
+
+    fn kernel(&self, x: DType) -> Kernel {
+        (self.formula.kernel)(if self.real && !x.is_float() { DType::F64 } else { x })
     }
 }
 
@@ -110,11 +114,15 @@ impl Operator for Tunable {
 
     fn run(&self, &value: &f64, call: &Call) -> Result {
         let (x, z) = (&call.inputs[0], &call.outputs[0]);
-        let kernel = (self.formula.kernel)(if self.real && !x.dtype.is_float() { DType::F64 } else { x.dtype });
+        let kernel = self.kernel(x.dtype);
         // In the kernel's own dtype, the argument leaves dense operands on the engine's shortest path.
         let (single, double) = ([value as f32], [value]);
         let argument = if kernel.input == DType::F32 { View::of_slice(&single) } else { View::of_slice(&double) };
         engine::map(&kernel, &Params::NONE, &[x, &aligned(&argument, x.dims())], &[z])
+    }
+
+    fn block_kernel(&self, &value: &f64, request: &Request) -> Option<BlockKernel> {
+        Some(BlockKernel { constant: Some(value), ..self.kernel(request.input(0).dtype).into() })
     }
 }
 
@@ -124,11 +132,7 @@ struct Gradient(Formula, &'static [Argument]);
 impl Gradient {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let op = Op::new(name, doc, self).inputs(const { &[values("x"), floats("dz")] });
-        op.outputs(const { &[floats("dx")] })
-            .arguments(self.1)
-            .nature(Nature::Zipping)
-            .overlap_safe()
-            .listed(Listing::IN_PLACE)
+        op.outputs(const { &[floats("dx")] }).arguments(self.1).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
 
@@ -144,5 +148,9 @@ impl Operator for Gradient {
     fn run(&self, &value: &f64, call: &Call) -> Result {
         let x = &call.inputs[0];
         apply(self.0, &[value], &[x, &aligned(&call.inputs[1], x.dims())], &[&call.outputs[0]])
+    }
+
+    fn block_kernel(&self, &value: &f64, request: &Request) -> Option<BlockKernel> {
+        as_applied(self.0, &[value], request)
     }
 }

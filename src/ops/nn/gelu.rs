@@ -1,11 +1,12 @@
 //! The Gaussian error linear unit: x times the chance that a standard normal number is below it.
 
+use crate::engine::BlockKernel;
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::select;
-use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::activation::{GELU_CUBIC, GELU_LINEAR};
-use crate::ops::elementwise::operands::{aligned, apply, check_dz, floats, real_like, values};
+use crate::ops::elementwise::operands::{aligned, apply, as_applied, check_dz, floats, real_like, values};
 
 const APPROXIMATE: Argument = Argument::flag("approximate", &[Source::Bool(0), Source::Int(0)]);
 
@@ -20,7 +21,6 @@ pub const OPS: &[Op] = &[
     )
     .inputs(&[values("x")])
     .outputs(&[floats("z")])
-    .nature(Nature::Elementwise)
     .arguments(&[APPROXIMATE])
     .overlap_safe()
     .listed(Listing::IN_PLACE),
@@ -69,6 +69,10 @@ impl Operator for Gelu {
 
     fn run(&self, &formula: &Formula, call: &Call) -> Result {
         apply(formula, &[], &[&call.inputs[0]], &[&call.outputs[0]])
+    }
+
+    fn block_kernel(&self, &formula: &Formula, request: &Request) -> Option<BlockKernel> {
+        as_applied(formula, &[], request)
     }
 }
 

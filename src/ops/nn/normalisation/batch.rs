@@ -2,7 +2,7 @@
 
 use super::scores::neutral_parameters;
 use super::{EPSILON, epsilon};
-use crate::array::{Array, Axes, DType, Dims, Order, Scalar, View, ViewMut};
+use crate::array::{Array, Axes, DType, Dims, Order, Scalar, ScratchArray, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
@@ -151,7 +151,7 @@ impl Plan {
     fn normalise(&self, call: &Call, mean: &View, variance: &View) -> Result {
         let (x, z, [gain, bias]) = (&call.inputs[0], &call.outputs[0], self.gain_and_bias(call));
         let [mean, variance] = [mean, variance].map(|statistic| self.along_channels(statistic));
-        let mut scale = self.room(working_dtype(&[x, z.as_input(), &variance, &gain]))?;
+        let mut scale = ScratchArray::new(working_dtype(&[x, z.as_input(), &variance, &gain]), &self.dims)?;
         apply(SCALE, &[self.epsilon], &[&variance, &gain], &[&scale.view_mut()])?;
         apply(RESCALE, &[], &[x, &mean, &scale.view(), &bias], &[z])
     }

@@ -3,7 +3,7 @@
 //! Where the axes make rows, and the parameters are the same for each, the engine takes one pass over memory. Anything
 //! else is reductions and maps.
 
-use crate::array::{Array, Axes, DType, Dims, Order, View, ViewMut};
+use crate::array::{Array, Axes, DType, Dims, Order, ScratchArray, View, ViewMut};
 use crate::engine::{self, standardise};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
@@ -95,9 +95,9 @@ impl Scores {
     }
 
     /// The gain and the bias, broadcast to `dims`, as two rows in a type that holds the data too.
-    fn parameters(&self, given: &[View], dims: &[usize], data: &[&View]) -> Result<Array> {
+    fn parameters(&self, given: &[View], dims: &[usize], data: &[&View]) -> Result<ScratchArray> {
         let dtype = given.iter().fold(working_dtype(data), |dtype, given| dtype.promote(given.dtype));
-        let mut parameters = Array::recycled(dtype, &[2, dims.iter().product()], Order::C)?;
+        let mut parameters = ScratchArray::new(dtype, &[2, dims.iter().product()])?;
         for (index, (to, neutral)) in each(&parameters.view_mut(), dims).iter().zip(neutral_parameters()).enumerate() {
             engine::copy(&given.get(index).map_or(neutral, |given| given.with_unit_axes(&self.parameter_dims)), to)?;
         }
