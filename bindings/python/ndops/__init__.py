@@ -19,10 +19,12 @@ from ._array import ndarray
 
 # isort: split
 from . import _functions, _library, _ufuncs, fallback, linalg, ops, random
+from ._compile import CompiledFunction, compile
 from ._functions import *
 from ._graph import CompiledGraph, Graph, GraphPort, GraphValue
 from ._library import NdopsError
 from ._settings import cpu_level, get_num_threads, ops_executed, set_num_threads, set_pool_limit
+from ._tracing import TraceError
 from ._ufunc import ufunc
 from ._ufuncs import *
 
@@ -33,12 +35,15 @@ from . import array_api
 __version__: str = _library.c.ndops_version().decode()
 
 __all__ = [
+    "CompiledFunction",
     "CompiledGraph",
     "Graph",
     "GraphPort",
     "GraphValue",
     "NdopsError",
+    "TraceError",
     "array_api",
+    "compile",
     "cpu_level",
     "fallback",
     "get_num_threads",

@@ -11,13 +11,19 @@ from ._elements import elements
 from ._library import Handle
 from ._methods import Methods
 from ._operators import Operators
+from ._tracing import current, traces
 
 MAX_RANK = 32
 
 
-def _as_numpy(name: str) -> Any:
-    """A property or method that only describes or reads out the memory."""
+def _describing(name: str) -> Any:
+    """NumPy's property or method, which does not touch the elements."""
     return property(lambda self: getattr(self._view, name), doc=f"As `numpy.ndarray.{name}`.")
+
+
+def _reading(name: str) -> Any:
+    """NumPy's property or method, which gives out the elements."""
+    return property(lambda self: getattr(self._values, name), doc=f"As `numpy.ndarray.{name}`.")
 
 
 class ndarray(Operators, Methods):
@@ -36,6 +42,10 @@ class ndarray(Operators, Methods):
     _known_handle: Handle | None
     _known_view: NDArray[Any] | None
 
+    # In a trace, elements may depend on the arguments, and an array may stand for a NumPy scalar.
+    _is_known = True
+    _is_scalar = False
+
     def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("make an ndops.ndarray with ndops.asarray, ndops.empty or their kin")
 
@@ -52,6 +62,16 @@ class ndarray(Operators, Methods):
         if self._known_view is None:
             self._known_view = self._handle.view()
         return self._known_view
+
+    # The view, for whatever reads or writes the elements through it. A trace cannot follow that, and may refuse.
+    _values = _view
+
+    def _scalar(self) -> Any:
+        """The element of an array without axes."""
+        return self._view[()]
+
+    def _as_array(self) -> "ndarray":
+        return self
 
     @property
     def dtype(self) -> DType:
@@ -77,30 +97,31 @@ class ndarray(Operators, Methods):
         """The number of elements."""
         return self._view.size
 
-    strides = _as_numpy("strides")
-    itemsize = _as_numpy("itemsize")
-    nbytes = _as_numpy("nbytes")
-    flags = _as_numpy("flags")
-    device = _as_numpy("device")
-    data = _as_numpy("data")
-    ctypes = _as_numpy("ctypes")
-    flat = _as_numpy("flat").setter(lambda self, values: setattr(self._view, "flat", values))
-    item = _as_numpy("item")
-    tolist = _as_numpy("tolist")
-    tobytes = _as_numpy("tobytes")
-    tofile = _as_numpy("tofile")
-    setflags = _as_numpy("setflags")
-    __array_interface__ = _as_numpy("__array_interface__")
+    strides = _describing("strides")
+    itemsize = _describing("itemsize")
+    nbytes = _describing("nbytes")
+    flags = _describing("flags")
+    device = _describing("device")
+    data = _reading("data")
+    ctypes = _reading("ctypes")
+    flat = _reading("flat").setter(lambda self, values: setattr(self._values, "flat", values))
+    item = _reading("item")
+    tolist = _reading("tolist")
+    tobytes = _reading("tobytes")
+    tofile = _reading("tofile")
+    setflags = _describing("setflags")
+    __array_interface__ = _reading("__array_interface__")
 
     def view(self, *arguments: Any, **options: Any) -> Any:
         """The same memory, perhaps under another dtype."""
-        return wrap(self._view.view(*arguments, **options))
+        viewed = wrap(self._view.view(*arguments, **options))
+        return viewed if isinstance(viewed, ndarray) else self._values.view(*arguments, **options)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.asarray(self._view.view(), dtype, copy=copy)
+        return np.asarray(self._values.view(), dtype, copy=copy)
 
     def __dlpack__(self, **options: Any) -> Any:
-        return self._view.__dlpack__(**options)
+        return self._values.__dlpack__(**options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._view.__dlpack_device__()
@@ -134,28 +155,28 @@ class ndarray(Operators, Methods):
         return bool(np.any(self == value))
 
     def __bool__(self) -> bool:
-        return bool(self._view)
+        return bool(self._values)
 
     def __int__(self) -> int:
-        return int(self._view)
+        return int(self._values)
 
     def __float__(self) -> float:
-        return float(self._view)
+        return float(self._values)
 
     def __complex__(self) -> complex:
-        return complex(self._view)
+        return complex(self._values)
 
     def __index__(self) -> int:
-        return self._view.__index__()
+        return self._values.__index__()
 
     def __bytes__(self) -> bytes:
-        return bytes(self._view)
+        return bytes(self._values)
 
     def __round__(self, digits: int | None = None) -> Any:
-        return round(self._view[()], digits)  # type: ignore[call-overload]
+        return round(self._values[()], digits)  # type: ignore[call-overload]
 
     def __format__(self, specification: str) -> str:
-        return format(self._view, specification)
+        return format(self._values, specification)
 
     def __str__(self) -> str:
         return str(self._view)
@@ -181,7 +202,7 @@ class ndarray(Operators, Methods):
         # A pickle names nothing private, so that later releases can read it.
         from . import asarray
 
-        return asarray, (self._view,)
+        return asarray, (self._values,)
 
 
 _new = object.__new__
@@ -196,6 +217,8 @@ def own(handle: Handle, dtype: DType) -> ndarray:
 
 def adopt(view: NDArray[Any]) -> ndarray:
     """The array for a NumPy view that ndops can hold, and whose shape nobody else will change."""
+    if traces and (trace := current()) and (traced := trace.adopt(view)) is not None:
+        return traced
     array = _new(ndarray)
     array._known_handle, array._known_view, array._dtype = None, view, view.dtype
     return array
@@ -213,14 +236,18 @@ def can_hold(array: NDArray[Any]) -> bool:
 
 def as_array(value: Any) -> ndarray:
     """Any operand as an array, without a copy where it has memory. Raises `Unsupported` if ndops cannot hold it."""
-    if isinstance(value, ndarray):
+    if type(value) is ndarray:
         return value
+    if isinstance(value, ndarray):
+        return value._as_array()
     array = np.asanyarray(value)
     if not can_hold(array):
         held(array.dtype)
         raise Unsupported(
             f"ndops cannot hold a {type(array).__name__} of rank {array.ndim} and strides {array.strides}"
         )
+    if traces and (trace := current()) and isinstance(value, np.generic | int | float | list | tuple):
+        return trace.holding(array)  # type: ignore[no-any-return]
     return adopt(array.view(np.ndarray))
 
 
@@ -241,7 +268,7 @@ def wrap(value: Any) -> Any:
 
 def unwrap(value: Any) -> Any:
     """An argument for NumPy, with each ndops array in it made a NumPy one over the same memory."""
-    return value._view.view() if isinstance(value, ndarray) else _nested(unwrap, value)
+    return value._values.view() if isinstance(value, ndarray) else _nested(unwrap, value)
 
 
 # These are built on the type, and its protocols call them.

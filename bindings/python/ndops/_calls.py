@@ -16,6 +16,7 @@ from ._array import MAX_RANK, adopt, as_array, ndarray, own
 from ._dtypes import CODES, DType, Unsupported, held
 from ._library import Handle, c, fail, run_untyped, words
 from ._rules import check_cast, order_of
+from ._tracing import current, traces
 
 # An `NdopsArgument`: its name, an integer, a real, a list and that list's length.
 _ARGUMENT = struct.Struct("PqdPi0P")
@@ -32,9 +33,10 @@ def _c_string(name: str) -> tuple[int, object]:
 class Arguments:
     """Arguments by name, as the library takes them. Lists are tuples, and one whose value is None is left out."""
 
-    __slots__ = ("_lists", "count", "table")
+    __slots__ = ("_lists", "count", "table", "values")
 
     def __init__(self, **values: Any) -> None:
+        self.values = values
         self._lists: list[object] = []
         entries = [self._entry(_c_string(name)[0], value) for name, value in values.items() if value is not None]
         self.table, self.count = b"".join(entries), len(entries)
@@ -71,12 +73,23 @@ def run_all(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGU
 
 def run(op: bytes, inputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS) -> ndarray:
     """For an op with one result, which is not a view."""
+    if traces and (trace := current()):
+        return trace.run(op, inputs, arguments, 1)[0]  # type: ignore[no-any-return]
     (handle,) = run_all(op, inputs, arguments, 1)
     return own(handle, handle.dtype)
 
 
+def run_several(op: bytes, inputs: Sequence[ndarray], dtypes: Sequence[DType]) -> list[ndarray]:
+    """For an op with at most these results, which are not views."""
+    if traces and (trace := current()):
+        return trace.run(op, inputs, NO_ARGUMENTS, len(dtypes))
+    return list(map(own, run_all(op, inputs, most=len(dtypes)), dtypes))
+
+
 def run_plain(op: bytes, dtype: DType, x: ndarray, y: ndarray | None = None) -> ndarray:
     """As `run`, in the fewest steps, for a caller who knows the result's dtype."""
+    if traces and current():
+        return run(op, (x,) if y is None else (x, y))
     first, result = (x._known_handle or x._handle).value, Handle()
     if y is None:
         count = run_untyped(op, _pack_pair(first, 0), 1, None, 0, byref(result), 1)
@@ -97,6 +110,8 @@ def run_into(
     op: bytes, inputs: Sequence[ndarray], outputs: Sequence[ndarray], arguments: Arguments = NO_ARGUMENTS
 ) -> None:
     """The outputs may have any dtype that the op allows, and may be inputs."""
+    if traces and (trace := current()):
+        return trace.run_into(op, inputs, outputs, arguments)
     check_writable(outputs)
     call = (op, table_of(inputs), len(inputs), arguments.table, arguments.count)
     if c.ndops_run_into(*call, table_of(outputs), len(outputs)) < 0:
@@ -106,6 +121,9 @@ def run_into(
 def allocate(shape: Sequence[int], dtype: DTypeLike | None, order: str = "C", *, zeroed: bool = False) -> ndarray:
     if len(shape) > MAX_RANK:
         raise Unsupported(f"ndops has no rank above {MAX_RANK}")
+    if traces and (trace := current()):
+        # Leftovers would end up among the graph's constants.
+        return trace.holding(np.zeros(shape, held(dtype), order))  # type: ignore[no-any-return, call-overload]
     dtype, make = held(dtype), c.ndops_array_zeros if zeroed else c.ndops_array_empty
     return own(Handle.taking(make(CODES[dtype], len(shape), words(shape), order.lower().encode())), dtype)
 
@@ -162,7 +180,7 @@ def deliver(result: ndarray, out: Any = None, casting: Any = "unsafe") -> Any:
     """What a NumPy function returns: `out`, filled; or else the result, as a NumPy scalar if it has no axes."""
     result = as_array(result)
     if out is None:
-        return result if result.ndim else result._view[()]
+        return result if result.ndim else result._scalar()
     target = as_target(out)
     if target.shape != result.shape:
         raise ValueError(f"output parameter has shape {target.shape}; it must be {result.shape}")
@@ -172,6 +190,6 @@ def deliver(result: ndarray, out: Any = None, casting: Any = "unsafe") -> Any:
 
 
 def as_target(out: Any) -> ndarray:
-    if not isinstance(out, ndarray | np.ndarray):
+    if not isinstance(out, ndarray | np.ndarray) or getattr(out, "_is_scalar", False):
         raise TypeError(f"the output must be an array, not {type(out).__name__}")
     return as_array(out)

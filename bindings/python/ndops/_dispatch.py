@@ -15,6 +15,7 @@ import numpy as np
 from ._array import as_array, ndarray, unwrap, wrap
 from ._dtypes import Unsupported
 from ._operators import UFUNCS
+from ._tracing import TraceError, current, traces
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -59,14 +60,22 @@ def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
 def hand_over(function: Callable[..., Any], arguments: Any, options: dict[str, Any], reason: object) -> Any:
     """Has NumPy make the call, if the mode allows."""
     mode = block_mode.get() or process_mode
-    if mode != "allow":
-        owner = getattr(function, "__self__", None)
-        name = f"{owner.__name__}.{function.__name__}" if isinstance(owner, np.ufunc) else function.__name__
-        message = f"{name.removesuffix('.__call__').strip('_')} falls back to NumPy: {reason}"
-        if mode == "error":
-            raise FallbackError(message) from None
-        warn(message, FallbackWarning)
-    return call_numpy(function, arguments, options)
+    if mode == "error":
+        raise FallbackError(_fallback_message(function, reason)) from None
+    if mode == "warn":
+        warn(_fallback_message(function, reason), FallbackWarning)
+    try:
+        return call_numpy(function, arguments, options)
+    except TraceError as error:
+        if not current():
+            raise
+        raise TraceError(f"{_fallback_message(function, reason)}. A graph cannot call NumPy") from error
+
+
+def _fallback_message(function: Callable[..., Any], reason: object) -> str:
+    owner = getattr(function, "__self__", None)
+    name = f"{owner.__name__}.{function.__name__}" if isinstance(owner, np.ufunc) else function.__name__
+    return f"{name.removesuffix('.__call__').strip('_')} falls back to NumPy: {reason}"
 
 
 def call_numpy(function: Callable[..., Any], arguments: Any, options: dict[str, Any]) -> Any:
@@ -135,11 +144,16 @@ def native(function: Function) -> Function:
     return cast(Function, _register(numpys, name, call))
 
 
-def describing(name: str) -> Callable[..., Any]:
-    """For a function that only makes views or describes memory. NumPy does that, and it is not a fallback."""
+def describing(name: str, viewed: int | None = 1) -> Callable[..., Any]:
+    """For a function that only makes views or describes memory. NumPy does that, and it is not a fallback.
+
+    It leaves the elements of the first `viewed` arguments unread; or with None, those of all.
+    """
     numpys = numpy_function(name)
 
     def call(*arguments: Any, **options: Any) -> Any:
+        if traces and (trace := current()):
+            return trace.describe(numpys, arguments, options, slice(viewed))
         return call_numpy(numpys, arguments, options)
 
     call.__wrapped__ = numpys  # type: ignore[attr-defined]

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._array import adopt, as_array, ndarray, own
-from ._calls import Arguments, allocate, as_target, as_value, assign, convert, fit, run, run_all, run_into
+from ._array import adopt, as_array, ndarray
+from ._calls import Arguments, allocate, as_target, as_value, assign, convert, fit, run, run_into, run_several
 from ._dispatch import hand_over
 from ._dtypes import BOOL, INDEX, Unsupported
 from ._library import NdopsError
+from ._tracing import current, traces
 
-_BASIC = (int, slice, type(None), type(...))
+_BASIC = frozenset((int, slice, type(None), type(...)))
 _ROW_UPDATES: dict[np.ufunc, bytes] = {
     np.add: b"scatter_add",
     np.subtract: b"scatter_sub",
@@ -77,18 +78,20 @@ def _entry(entry: Any) -> Any:
 def _entries(key: Any) -> tuple[tuple[Any, ...], bool]:
     """The entries, and whether all are basic."""
     entries = tuple(map(_entry, key)) if isinstance(key, tuple) else (_entry(key),)
-    return entries, ndarray not in map(type, entries)
+    return entries, _BASIC.issuperset(map(type, entries))
 
 
 def nonzero(mask: ndarray) -> list[ndarray]:
     """For each axis, the coordinates of the elements that are not zero."""
-    found = [own(handle, INDEX) for handle in run_all(b"where_np", (mask,), most=mask.ndim)] if mask.size else []
+    found = run_several(b"where_np", (mask,), [INDEX] * mask.ndim) if mask.size else []
     # If it finds nothing, the op has one result whatever the rank.
     return found if len(found) == mask.ndim else [allocate((0,), INDEX) for _ in mask.shape]
 
 
 def _axes_taken(entry: Any) -> int:
-    return 0 if entry is None or entry is ... else entry.ndim if type(entry) is ndarray and entry.dtype == BOOL else 1
+    return (
+        0 if entry is None or entry is ... else entry.ndim if isinstance(entry, ndarray) and entry.dtype == BOOL else 1
+    )
 
 
 def _check_bounds(indices: ndarray, length: int) -> None:
@@ -99,7 +102,7 @@ def _check_bounds(indices: ndarray, length: int) -> None:
 
 
 def _is_position(entry: Any) -> bool:
-    return type(entry) is ndarray and entry.ndim == 0 and entry.dtype != BOOL
+    return isinstance(entry, ndarray) and entry.ndim == 0 and entry.dtype != BOOL and entry._is_known
 
 
 def _select(array: ndarray, entries: tuple[Any, ...]) -> Selection:
@@ -113,10 +116,10 @@ def _select(array: ndarray, entries: tuple[Any, ...]) -> Selection:
         raise IndexError("an index can only have a single ellipsis ('...')")
     basic: list[Any] = []
     indices: dict[int, ndarray] = {}
-    places = [place for place, entry in enumerate(entries) if type(entry) in (int, ndarray)]
+    places = [place for place, entry in enumerate(entries) if isinstance(entry, int | ndarray)]
     for entry in entries:
         axis = len(basic) - basic.count(None)
-        if type(entry) not in (int, ndarray):
+        if not isinstance(entry, int | ndarray):
             basic += [slice(None)] * spare if entry is ... else [entry]
         elif type(entry) is int or entry.dtype != BOOL:
             if type(entry) is int and not -array.shape[axis] <= entry < array.shape[axis]:
@@ -167,7 +170,9 @@ def get(array: ndarray, key: Any) -> Any:
     entries, is_basic = _entries(key)
     if is_basic:
         picked = array._view[entries]
-        return adopt(picked) if type(picked) is np.ndarray else picked
+        if type(picked) is np.ndarray:
+            return adopt(picked)
+        return picked if array._is_known else adopt(array._view[(*entries, ...)])._scalar()
     if _is_whole_mask(array, entries) and array.flags.c_contiguous:
         return gather(array.ravel(), nonzero(entries[0].ravel())[0], 0)
     selection = _select(array, entries)
@@ -181,13 +186,17 @@ def get(array: ndarray, key: Any) -> Any:
             picked = selection.placed(run(b"gather_nd", (source, selection.tuples())))
         except NdopsError as refusal:
             raise IndexError(str(refusal)) from None
-    return picked if picked.ndim or any(entry is ... for entry in entries) else picked._view[()]
+    if not picked.ndim and not any(entry is ... for entry in entries):
+        return picked._scalar()
+    if traces and (trace := current()) and all(type(entry) in _BASIC or entry._is_scalar for entry in entries):
+        trace.freeze_chosen(array, picked)
+    return picked
 
 
 def put(array: ndarray, key: Any, value: Any) -> None:
     entries, is_basic = _entries(key)
-    if is_basic and len(entries) == array.ndim and set(map(type, entries)) <= {int}:
-        array._view[entries] = np.asarray(value) if isinstance(value, ndarray) else value
+    if is_basic and len(entries) == array.ndim and set(map(type, entries)) <= {int} and not (traces and current()):
+        array._values[entries] = np.asarray(value) if isinstance(value, ndarray) else value
         return
     if not array.flags.writeable:
         raise ValueError("assignment destination is read-only")
@@ -229,7 +238,12 @@ def update_at(numpys: np.ufunc, array: Any, key: Any, values: Any = None, /) -> 
     target, (entries, is_basic) = as_target(array), _entries(key)
     if is_basic:
         part = adopt(target._view[entries if ... in entries else (*entries, ...)])
-        numpys(part, *([] if values is None else [np.asanyarray(values)]), out=part, casting="unsafe")
+        numpys(
+            part,
+            *([] if values is None else [values if isinstance(values, ndarray) else np.asanyarray(values)]),
+            out=part,
+            casting="unsafe",
+        )
         return
     if numpys not in _ROW_UPDATES or values is None or target.dtype == BOOL:
         raise Unsupported("ndops lacks this update")

@@ -93,7 +93,7 @@ class Methods:
 
     def fill(self: Any, value: Any) -> None:
         """Sets every element."""
-        self[...] = np.asarray(value, self.dtype).reshape(())
+        self[...] = (value if isinstance(value, Methods) else np.asarray(value, self.dtype)).reshape(())
 
     def flatten(self: Any, order: Any = "C") -> "ndarray":
         """A copy with one axis."""

@@ -11,6 +11,7 @@ from ._array import as_array, ndarray, own
 from ._calls import Arguments, as_target, run_all, run_into
 from ._dtypes import CODES, held
 from ._library import Handle
+from ._tracing import current, traces
 
 
 def integers(values: int | Iterable[int] | None) -> tuple[int, ...] | None:
@@ -23,7 +24,7 @@ def code(dtype: DTypeLike | None) -> int | None:
 
 def _operand(value: Any) -> ndarray:
     if isinstance(value, ndarray):
-        return value
+        return as_array(value)
     array = np.asanyarray(value)
     return own(_strings.handle_of(array), array.dtype) if array.dtype.kind in "UT" else as_array(array)
 
@@ -43,9 +44,16 @@ def call(op: bytes, inputs: list[Any], arguments: Arguments, out: Any, most: int
         outs: Sequence[Any] = out if isinstance(out, tuple | list) else (out,)
         run_into(op, arrays, [as_target(each) for each in outs], arguments)
         return outs[0] if most == 1 else tuple(outs)
+    results = results_of(op, arrays, arguments, most, is_view)
+    return results[0] if most == 1 else tuple(results)
+
+
+def results_of(op: bytes, arrays: Sequence[ndarray], arguments: Arguments, most: int, is_view: bool) -> list[Any]:
+    if traces and (trace := current()):
+        return trace.run(op, arrays, arguments, most)
     results = [_result(handle) for handle in run_all(op, arrays, arguments, most)]
     if is_view:
         results[0]._handle.owner = arrays[0]._handle
         if not arrays[0].flags.writeable and np.may_share_memory(results[0], arrays[0]):
             results[0].flags.writeable = False
-    return results[0] if most == 1 else tuple(results)
+    return results

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 # What runs each of NumPy's ufuncs that ndops has. Going through NumPy's dispatch would cost a small call a third more.
 UFUNCS: dict[np.ufunc, Any] = {}
-_PLAIN = (int, float, np.number, np.bool)
 
 _Binary = Callable[[Any, Any], "ndarray"]
 
@@ -80,3 +79,7 @@ class Operators:
     __lshift__, __rlshift__, __ilshift__ = _forms(np.left_shift, "lshift")
     __rshift__, __rrshift__, __irshift__ = _forms(np.right_shift, "rshift")
     __divmod__, __rdivmod__ = _binary(np.divmod, "divmod"), _binary(np.divmod, "divmod", reflected=True)
+
+
+# The operands that need no thought about whose turn it is.
+_PLAIN = (int, float, np.number, np.bool, Operators)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _folds, _indexing
-from ._array import adopt, as_array, ndarray, own
-from ._calls import allocate, allocate_like, as_target, assign, convert, deliver, run, run_all, run_into, run_plain
+from ._array import adopt, as_array, ndarray
+from ._calls import allocate, allocate_like, as_target, assign, convert, deliver, run, run_into, run_plain, run_several
 from ._dispatch import attempt, hand_over, overrides_ufuncs
 from ._dtypes import BOOL, CODES, DType, Unsupported, held
 from ._library import NdopsError
@@ -23,8 +23,8 @@ Recipe = str | Callable[..., Any]
 _WEAK = (int, float)
 _SCALARS: dict[type, Any] = {int: int, float: float, bool: BOOL} | {dtype.type: dtype for dtype in CODES}
 # These ops take any mix of dtypes, and convert block by block to the promoted one.
-_CONVERTING = frozenset(b"add subtract multiply realdiv maximum minimum equals not_equals less greater".split())
-_CONVERTING |= {b"less_equal", b"greater_equal"}
+CONVERTING = frozenset(b"add subtract multiply realdiv maximum minimum equals not_equals less greater".split())
+CONVERTING |= {b"less_equal", b"greater_equal"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,7 +156,7 @@ class ufunc:
         if where is not True or order != "K" or any(each is not None for each in outs):
             pairs = zip(results, targets, outs, strict=True)
             results = [_store(result, target, given_out, where, order) for result, target, given_out in pairs]
-        if out is None and not any(type(each) is ndarray and each.ndim == 0 for each in operands):
+        if out is None and not any(map(_is_0d_array, operands)):
             # As in NumPy. Code for the Array API standard, which has no scalars, keeps its 0-d arrays.
             results = [
                 each if given_out is not None else deliver(each) for each, given_out in zip(results, outs, strict=True)
@@ -173,7 +173,7 @@ class ufunc:
     def _inputs(self, given: Sequence[Any], loop: Loop) -> list[ndarray]:
         pairs = zip(given, loop.inputs, strict=True)
         arrays = [constant(each, dtype) if type(each) in _WEAK else each for each, dtype in pairs]
-        if loop.op in _CONVERTING and np.promote_types(*(each._dtype for each in arrays)) == loop.inputs[0]:
+        if loop.op in CONVERTING and np.promote_types(*(each._dtype for each in arrays)) == loop.inputs[0]:
             return arrays
         return [convert(each, dtype) for each, dtype in zip(arrays, loop.inputs, strict=True)]
 
@@ -188,7 +188,7 @@ class ufunc:
             result = allocate(shape, loop.outputs[0], "F" if max(inputs, key=np.size).flags.fnc else "C")
             run_into(loop.op, inputs, (result,))
             return (result,)
-        return list(map(own, run_all(loop.op, inputs, most=len(loop.outputs)), loop.outputs))
+        return run_several(loop.op, inputs, loop.outputs)
 
     def _run_into(self, loop: Loop, inputs: list[ndarray], target: ndarray) -> None:
         fits = any(each.shape == target.shape for each in inputs) and all(each.ndim <= target.ndim for each in inputs)
@@ -224,6 +224,10 @@ class ufunc:
 
     def _method(self, function: Callable[..., Any], name: str, arguments: Any, options: dict[str, Any]) -> Any:
         return attempt(functools.partial(function, self._numpys), getattr(self._numpys, name), arguments, options)
+
+
+def _is_0d_array(operand: Any) -> bool:
+    return isinstance(operand, ndarray) and operand.ndim == 0 and not operand._is_scalar
 
 
 def _outer(numpys: np.ufunc, x: Any, y: Any, /, **options: Any) -> Any:
@@ -275,7 +279,7 @@ class comparison(ufunc):
         try:
             return super()._inputs(given, loop)
         except OverflowError:
-            if any(type(each) is ndarray and each.dtype.kind not in "iu" for each in given):
+            if any(isinstance(each, ndarray) and each.dtype.kind not in "iu" for each in given):
                 raise
             if all(type(each) is int for each in given):
                 raise Unsupported("ndops has no integers so large") from None

@@ -32,7 +32,7 @@ _POWERS = {2: b"square", 0.5: b"sqrt", -1: b"reciprocal", 1: b"identity"}
 def _power(x: ndarray, y: ndarray) -> ndarray:
     if y.dtype.kind == "i" and y.size and x.size and y.min() < 0:
         raise ValueError("Integers to negative integer powers are not allowed.")
-    op = _POWERS.get(y.item()) if y.ndim == 0 else None
+    op = _POWERS.get(y.item()) if y.ndim == 0 and y._is_known else None
     return run(op, (x,)) if op else run(b"Pow", (x, y))
 
 

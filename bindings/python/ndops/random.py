@@ -16,6 +16,7 @@ from . import ops
 from ._array import as_array, ndarray
 from ._calls import Arguments, allocate, as_target, assign, convert, deliver, run_into
 from ._dtypes import BOOL, CODES, FLOAT32, DType
+from ._tracing import current
 
 __all__ = ["Generator", "default_rng"]
 
@@ -62,6 +63,8 @@ class Generator:
             return [Generator(seeds) for seeds in self._seeds.spawn(n_children)]
 
     def _draw(self, op: bytes, target: ndarray, *inputs: ndarray) -> ndarray:
+        if trace := current():
+            trace.refuse_draws()
         with self._lock:
             stream, self._stream = self._stream, (self._stream + 1 + 2**63) % 2**64 - 2**63
         dtype = None if inputs else CODES[target.dtype]

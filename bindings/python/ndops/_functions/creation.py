@@ -15,6 +15,7 @@ from .._dispatch import describing, native
 from .._dtypes import BOOL, FLOAT64, Unsupported, held
 from .._indexing import put_where
 from .._rules import check_cast, order_of
+from .._tracing import current, traces
 
 __all__ = [
     "arange", "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "astype", "copy", "copyto",
@@ -46,9 +47,12 @@ def _has_order(x: ndarray, order: str | None) -> bool:
 def _from(value: Any, dtype: Any, order: Any, copy: bool | None) -> Any:
     if not isinstance(value, ndarray | np.ndarray):
         # Reading Python's objects computes nothing.
-        return wrap(np.asarray(value, dtype, order, copy=copy))
+        made = wrap(np.asarray(value, dtype, order, copy=copy))
+        # A trace follows writes only to memory of its own.
+        is_new = isinstance(made, ndarray) and isinstance(value, np.generic | int | float | list | tuple)
+        return made.copy("K") if is_new and traces and current() else made
     try:
-        x = value if isinstance(value, ndarray) else as_array(np.asarray(value))
+        x = as_array(value if isinstance(value, ndarray) else np.asarray(value))
         wanted = x.dtype if dtype is None else held(dtype)
     except Unsupported:
         return wrap(np.asarray(value, dtype, order, copy=copy))
@@ -317,5 +321,5 @@ def linspace(
     return (samples, step[()]) if retstep else samples
 
 
-from_dlpack = describing("from_dlpack")
-frombuffer = describing("frombuffer")
+from_dlpack = describing("from_dlpack", viewed=0)
+frombuffer = describing("frombuffer", viewed=0)

@@ -56,7 +56,7 @@ def _between(x: ndarray, low: Any, high: Any, out: Any) -> Any:
     bounds = [each if is_weak(each) else as_array(each) for each in (low, high)]
     dtype = common_dtype(x, *bounds)
     x, low, high = (convert(as_value(each, dtype), dtype) for each in (x, *bounds))
-    if dtype == BOOL or low.ndim or high.ndim or not low.item() <= high.item():
+    if dtype == BOOL or any(each.ndim or not each._is_known for each in (low, high)) or not low.item() <= high.item():
         return _ufuncs.minimum(_ufuncs.maximum(x, low), high, out=out)
     if out is None:
         return run(b"clipbyvalue", (x, low, high))

@@ -45,7 +45,9 @@ def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> ndarray:
     x = as_array(arr).ravel() if axis is None else as_array(arr)
     key, axis = _key_along(x.shape, indices, axis), (axis or 0) % x.ndim
     spans_lines = all(index.size == key[axis].shape[each] for each, index in enumerate(key) if each != axis)
-    if x.ndim == 1 or not (x.flags.forc and spans_lines and is_within(key[axis], x.shape[axis])):
+    if x.ndim == 1 or not (
+        x.flags.forc and spans_lines and key[axis]._is_known and is_within(key[axis], x.shape[axis])
+    ):
         return x[key]  # type: ignore[no-any-return]
     # One offset for each element takes less memory than its coordinates.
     steps = [stride // x.itemsize for stride in x.strides]

@@ -51,7 +51,7 @@ def fix(x: Any, out: Any = None) -> Any:
 @native
 def nan_to_num(x: Any, copy: bool | None = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
     result = array(as_array(x), copy=copy)
-    if result.dtype.kind == "f" and not _ufuncs.isfinite(result).all():
+    if result.dtype.kind == "f" and not (result._is_known and _ufuncs.isfinite(result).all()):
         largest = float(np.finfo(result.dtype).max)
         replacements = (
             (_ufuncs.isnan(result), nan),

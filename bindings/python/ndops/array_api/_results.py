@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from .._array import wrap
+from .._array import as_array, ndarray
+from .._dtypes import CODES
 
 Function = Callable[..., Any]
 
 
 def _arrays(result: Any) -> Any:
     if isinstance(result, np.generic):
-        return wrap(np.asarray(result))
+        return as_array(result) if result.dtype in CODES else np.asarray(result)
+    if isinstance(result, ndarray):
+        return as_array(result)
     return getattr(result, "_make", tuple)(map(_arrays, result)) if isinstance(result, tuple) else result
 
 

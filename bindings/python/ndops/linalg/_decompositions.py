@@ -68,7 +68,7 @@ def slogdet(a: Any) -> SlogdetResult:
 
 def _complex(parts: ndarray) -> Any:
     """A NumPy array over pairs of a real and an imaginary part."""
-    return parts.copy()._view.view(np.promote_types(parts.dtype, np.complex64))[..., 0]
+    return parts.copy()._values.view(np.promote_types(parts.dtype, np.complex64))[..., 0]
 
 
 @native
