@@ -13,7 +13,7 @@ from benches.contenders import REPOSITORY, Contender, numpy_variants
 from benches.machine import describe_hardware, usable_cpus
 from benches.peers import Settings
 from benches.python.programs import SCORED, SMALL_CALL, UNSCORED
-from benches.runners import Runner, score, time_row
+from benches.runners import Runner, Timing, score, time_row
 from benches.small_calls import SmallCall
 
 PAGE = REPOSITORY / "docs" / "performance.md"
@@ -23,20 +23,25 @@ MEAN_TARGET = 3.0
 WORST_TARGET = 1.0
 SMALL_CALL_TARGET_NS = 4000
 WARM_SECONDS = 0.3
+COLUMNS = ["NumPy", "Eager", "Score", "Compiled", "Score"]
 
 
-def start(module: str, contender: Contender) -> Runner:
+def start(module: str, contender: Contender, *flags: str) -> Runner:
     environment = contender.environment() | {"NDOPS_FALLBACK": "error", "PYTHONPATH": str(PACKAGE_FOLDER)}
-    return Runner(module, [sys.executable, "-m", "benches.python.runner", module], environment)
+    return Runner(module, [sys.executable, "-m", "benches.python.runner", module, *flags], environment)
 
 
-def standings(scores: dict[str, float], seconds: dict[str, float]) -> list[list[str]]:
+def cells(ours: Timing, peer: Timing) -> list[str]:
+    return [report.microseconds(median(ours.seconds)), report.ratio(score(ours, peer))]
+
+
+def standings(scores: dict[str, dict[str, float]], seconds: dict[str, float]) -> list[list[str]]:
     lines = []
-    if scored := {row: each for row, each in scores.items() if row in SCORED}:
-        worst = min(scored, key=scored.__getitem__)
+    for way, scored in filter(lambda pair: pair[1], scores.items()):
+        worst, mean = min(scored, key=scored.__getitem__), geometric_mean(scored.values())
         lines += [
-            report.Standing(f"The programs ({len(scored)})", geometric_mean(scored.values()), MEAN_TARGET).cells(),
-            report.Standing(f"The worst: {worst}", scored[worst], WORST_TARGET).cells(),
+            report.Standing(f"The programs ({len(scored)}), {way}", mean, MEAN_TARGET).cells(),
+            report.Standing(f"The worst, {way}: {worst}", scored[worst], WORST_TARGET).cells(),
         ]
     if SMALL_CALL in seconds:
         call = SmallCall(SMALL_CALL, target_ns=SMALL_CALL_TARGET_NS, median_ns=seconds[SMALL_CALL] * 1e9)
@@ -52,28 +57,34 @@ def main() -> None:
     if options.write and options.only != [""]:
         parser.error("--write needs all rows")
 
-    scores, seconds, lines = {}, {}, []
+    scores: dict[str, dict[str, float]] = {"eager": {}, "compiled": {}}
+    seconds, lines = {}, []
     with ExitStack() as stack:
         variants = numpy_variants(Settings(usable_cpus()))
-        settings = [("ndops", variants[0]), *(("numpy", variant) for variant in variants)]
-        own, *peers = (stack.enter_context(closing(start(*setting))) for setting in settings)
-        print(report.aligned("µs a call", ["ndops", "NumPy", "score"]), flush=True)
+        eager = stack.enter_context(closing(start("ndops", variants[0])))
+        compiled = stack.enter_context(closing(start("ndops", variants[0], "--compiled")))
+        peers = [stack.enter_context(closing(start("numpy", variant))) for variant in variants]
+        print(report.aligned("µs a call", COLUMNS), flush=True)
         for row in (row for row in SCORED | UNSCORED if any(text in row.lower() for text in options.only)):
-            timings = time_row(row, [[own], peers], WARM_SECONDS)
-            scores[row], seconds[row] = score(*timings), median(timings[0].seconds)
-            lines.append(
-                [row, *(report.microseconds(median(each.seconds)) for each in timings), report.ratio(scores[row])]
+            # A lone call has nothing to fuse.
+            peer, *ours = time_row(
+                row, [peers, [eager], [compiled]] if row in SCORED else [peers, [eager]], WARM_SECONDS
             )
+            seconds[row] = median(ours[0].seconds)
+            for scored, timing in zip(scores.values(), ours, strict=True) if row in SCORED else ():
+                scored[row] = score(timing, peer)
+            figures = [cell for timing in ours for cell in cells(timing, peer)]
+            lines.append([row, report.microseconds(median(peer.seconds)), *figures, *[""] * (4 - len(figures))])
             print(report.aligned(row, lines[-1][1:]), flush=True)
 
     targets = standings(scores, seconds)
-    print("", *(report.aligned(name, cells) for name, *cells in targets), sep="\n")
+    print("", *(report.aligned(name, figures) for name, *figures in targets), sep="\n")
     if options.write:
         blocks = [
             f"NumPy {np.__version__} on Python {platform.python_version()}; {describe_hardware()}.",
             report.table(["Rows", "Measured", "Target", "Status"], targets, 2),
-            "Times are in µs, and arrays are float64. The first six rows are scored.",
-            report.table(["Row", "ndops", "NumPy", "Score"], lines, 3),
+            "Times are in µs, and arrays are float64. The first six rows are scored, eager and compiled.",
+            report.table(["Row", *COLUMNS], lines, len(COLUMNS)),
         ]
         report.write_section(PAGE, "python", "\n\n".join(blocks) + "\n")
 

@@ -1,4 +1,4 @@
-"""Times programs on request, on the arrays of the module that is its argument."""
+"""Times programs on request, on the arrays of the module that is its argument; with `--compiled`, as graphs."""
 
 import importlib
 import sys
@@ -11,11 +11,13 @@ import numpy as np
 from benches.python.programs import SCORED, UNSCORED
 
 PROGRAMS = SCORED | UNSCORED
+IS_COMPILED = "--compiled" in sys.argv
 
 
 @cache
 def prepared(row: str) -> Any:
-    return partial(PROGRAMS[row].run, *map(importlib.import_module(sys.argv[1]).asarray, PROGRAMS[row].inputs()))
+    module, program = importlib.import_module(sys.argv[1]), PROGRAMS[row]
+    return partial(module.compile(program.run) if IS_COMPILED else program.run, *map(module.asarray, program.inputs()))
 
 
 def checked_figure(row: str) -> float:

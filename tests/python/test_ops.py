@@ -1,6 +1,8 @@
 """The generated functions give every op's recorded results."""
 
+import dataclasses
 import inspect
+import itertools
 
 import numpy as np
 import pytest
@@ -13,6 +15,9 @@ from running import assert_none, wrong_values
 from test_named_calls import by_name, declarations
 
 from .comparing import DTYPES
+from .compiling import agree_compiled
+
+NAMES = [name for name, record in RECORDS.items() if record.custom and np.dtype("f8") in record.dtypes]
 
 
 def typed_call(library, case):
@@ -39,9 +44,7 @@ def typed_call(library, case):
     return lambda: function(*inputs, **{keywords[name]: value for name, value in named.items()})
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, record in RECORDS.items() if record.custom and np.dtype("f8") in record.dtypes]
-)
+@pytest.mark.parametrize("name", NAMES)
 def test_recorded_results(library, name, rng):
     def faults(case):
         arrays = [*case.inputs, *(each.low for each in case.expected)]
@@ -59,6 +62,34 @@ def test_recorded_results(library, name, rng):
     assert_none(
         faults(case) for case in cases if isinstance(case.call, Custom) and case.inferred and case.initial is None
     )
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_compiled_results(library, name, rng):
+    def check(case):
+        entry = declarations(library)[case.call.name]
+        shaping = [entry["inputs"][: place + 1][-1].get("decides_shapes") for place in range(len(case.inputs))]
+
+        def function(*traced):
+            inputs = [
+                own if is_fixed else each for own, each, is_fixed in zip(case.inputs, traced, shaping, strict=True)
+            ]
+            return typed_call(library, dataclasses.replace(case, inputs=inputs))()
+
+        if entry["repeatable"]:
+            agree_compiled(function, *case.inputs)
+        else:
+            with pytest.raises(ndops.TraceError, match="cannot call it"):
+                ndops.compile(function)(*case.inputs)
+
+    def is_typed(case):
+        arrays = [*case.inputs, *(each.low for each in case.expected)]
+        return (
+            isinstance(case.call, Custom) and all(each.dtype in DTYPES for each in arrays) and typed_call(library, case)
+        )
+
+    for case in itertools.islice(filter(is_typed, RECORDS[name].samples(rng, np.dtype("f8"))), 0, 3):
+        check(case)
 
 
 def test_every_op_has_a_function(library):

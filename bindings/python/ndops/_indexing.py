@@ -119,7 +119,7 @@ def _select(array: ndarray, entries: tuple[Any, ...]) -> Selection:
     places = [place for place, entry in enumerate(entries) if isinstance(entry, int | ndarray)]
     for entry in entries:
         axis = len(basic) - basic.count(None)
-        if not isinstance(entry, int | ndarray):
+        if type(entry) in _BASIC - {int}:
             basic += [slice(None)] * spare if entry is ... else [entry]
         elif type(entry) is int or entry.dtype != BOOL:
             if type(entry) is int and not -array.shape[axis] <= entry < array.shape[axis]:

@@ -7,7 +7,7 @@ pays only for a look at an empty set.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ._compile.trace import Trace
@@ -44,3 +44,13 @@ def recording(trace: "Trace | None") -> Iterator[None]:
         _thread.trace = outer
         if trace:
             traces.remove(trace)
+
+
+def may_hold(mask: Any) -> bool:
+    """Whether any element is true, or may be in some call of a compiled function. It guards a shortcut."""
+    return not getattr(mask, "_is_known", True) or bool(mask.any())
+
+
+def surely_holds(mask: Any) -> bool:
+    """Whether any element is true in every call. It guards a complaint about a result that is NaN anyway."""
+    return getattr(mask, "_is_known", True) and bool(mask.any())

@@ -34,7 +34,7 @@ class Buffer:
     def behind(view: Any) -> "Buffer | None":
         while view is not None and not isinstance(view, Buffer):
             view = getattr(view, "base", None)
-        return view  # type: ignore[no-any-return]
+        return view
 
     @property
     def is_constant(self) -> bool:

@@ -26,6 +26,11 @@ class Node(NamedTuple):
     source: "Node | None" = None
 
 
+def _first(array: NDArray[Any], count: int) -> NDArray[Any]:
+    """The view at position 0 of the leading axes."""
+    return array[(0,) * count + (...,)]
+
+
 class Nodes:
     def __init__(self) -> None:
         self.graph = Graph()
@@ -47,10 +52,10 @@ class Nodes:
             return self._stored(array)
         moving = moving_axes(array.shape, array.strides)
         still = [axis for axis in range(array.ndim) if axis not in moving]
-        elements = array.transpose(still + moving)[(*[0] * len(still), ...)]
+        elements = _first(array.transpose(still + moving), len(still))
         bits = elements.view(f"u{array.itemsize}")
         if bits.size > _SHORT and bits.min() == bits.max():
-            return self.broadcast(self._stored(elements[(*[0] * len(moving), ...)]), array.shape)
+            return self.broadcast(self._stored(_first(elements, len(moving))), array.shape)
         return self.arrange(self._stored(elements), array.shape, array.strides)
 
     def _stored(self, array: NDArray[Any]) -> Node:

@@ -68,7 +68,7 @@ class Trace:
     def adopt(self, view: NDArray[Any]) -> ndarray | None:
         """The array for a view of traced memory."""
         buffer = Buffer.behind(view) if view.size else None
-        return buffer and Traced.over(view, buffer)
+        return Traced.over(view, buffer) if buffer else None
 
     def node_of(self, array: ndarray) -> Node:
         if isinstance(array, Traced) and not array._is_known:

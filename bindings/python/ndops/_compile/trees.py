@@ -39,7 +39,7 @@ def rebuild(tree: Tree, arrays: Iterator[Any]) -> Any:
     parts = [rebuild(each, arrays) for each in trees]
     if kind is dict:
         return dict(zip(keys, parts, strict=True))
-    return slice(*parts) if kind is slice else getattr(kind, "_make", kind)(parts)
+    return kind(parts) if kind in (tuple, list) else kind(*parts)
 
 
 def names(tree: Tree, prefix: str) -> Iterator[str]:

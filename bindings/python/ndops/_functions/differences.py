@@ -123,7 +123,7 @@ def _on_polyline(x: ndarray, knots: ndarray, heights: ndarray) -> ndarray:
         slope = rise / run
     else:
         slope = gather(append(diff(heights) / diff(knots), 0.0), segments, 0)
-    if _ufuncs.isfinite(slope).all() and _ufuncs.isfinite(offsets).all():
+    if all(each._is_known and _ufuncs.isfinite(each).all() for each in (slope, offsets)):
         offsets *= slope
         offsets += start
         return offsets

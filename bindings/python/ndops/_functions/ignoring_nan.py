@@ -14,6 +14,7 @@ from .._dispatch import native, warn
 from .._dtypes import FLOAT32, held
 from .._folds import NOT_GIVEN, Axis, fold, resolve_axes
 from .._indexing import put_where
+from .._tracing import may_hold, surely_holds
 from . import reductions, selecting
 
 __all__ = [
@@ -24,7 +25,7 @@ __all__ = [
 
 def _nan_mask(x: ndarray) -> ndarray | None:
     """None, if there is no NaN."""
-    return mask if x.dtype.kind == "f" and (mask := _ufuncs.isnan(x)).any() else None
+    return mask if x.dtype.kind == "f" and may_hold(mask := _ufuncs.isnan(x)) else None
 
 
 def _replaced(a: Any, value: float) -> Any:
@@ -76,8 +77,9 @@ def _extreme(reduce: Callable[..., Any], loser: float, a: Any, axis: Axis, out: 
         return deliver(extreme, out)
     replace_nan = _ufuncs.fmax if loser < 0 else _ufuncs.fmin
     extreme = as_array(reduce(replace_nan(x, loser), axis, keepdims=keepdims))
-    if (extreme == loser).any() and (is_undefined := _ufuncs.isnan(x).all(axis, keepdims=keepdims)).any():
-        warn("All-NaN slice encountered")
+    if may_hold(extreme == loser) and may_hold(is_undefined := _ufuncs.isnan(x).all(axis, keepdims=keepdims)):
+        if surely_holds(is_undefined):
+            warn("All-NaN slice encountered")
         put_where(extreme, as_array(is_undefined), as_array(math.nan))
     return deliver(extreme, out)
 
@@ -135,7 +137,7 @@ def nanmean(a: Any, axis: Axis = None, dtype: DTypeLike | None = None, out: Any 
     if (is_nan := _mask_for_moment(x := as_array(a), dtype, out)) is None:
         return reductions.mean(x, axis, dtype, out, keepdims)
     means, counts = _mean(x, is_nan, axis, dtype)
-    if not counts.all():
+    if surely_holds(counts == 0):
         warn("Mean of empty slice")
     return _finished(means, axis, x.dtype if dtype is None else dtype, out, keepdims)
 
@@ -155,8 +157,9 @@ def _spread(
     deviations, freedom = put_where(x - means, is_nan, as_array(0)), counts - ddof
     variances = fold(b"reduce_sqnorm", deviations, resolve_axes(axis, x.ndim), deviations.dtype, True)
     variances /= freedom
-    if (is_undefined := freedom <= 0).any():
+    if surely_holds(is_undefined := freedom <= 0):
         warn("Degrees of freedom <= 0 for slice.")
+    if may_hold(is_undefined):
         put_where(variances, is_undefined, as_array(math.nan))
     spreads = _ufuncs.sqrt(variances) if is_root else variances
     return _finished(spreads, axis, x.dtype if dtype is None else dtype, out, keepdims)

@@ -14,6 +14,7 @@ from .._dispatch import native, warn
 from .._dtypes import BOOL, INDEX, Unsupported, real_dtype
 from .._folds import Axis, reduced_shape
 from .._indexing import gather, put_where
+from .._tracing import may_hold, surely_holds
 from ._operands import is_weak
 from .creation import full
 from .joining import stack
@@ -68,20 +69,19 @@ class _Samples:
         self.rows = x.transpose([*others, *axes]).reshape(math.prod(self.shape), length)
         # How many elements take part: one number for all the rows, or one for each.
         self.counts, self._has_nan = as_array([length]), None
-        if x.dtype.kind == "f" and (is_nan := _ufuncs.isnan(self.rows)).any():
+        if x.dtype.kind == "f" and may_hold(is_nan := _ufuncs.isnan(self.rows)):
             if not skips_nan:
                 self._has_nan = is_nan.any(1)
-            elif not (counts := length - is_nan.sum(1)).all():
-                warn("All-NaN slice encountered")
-                self.counts = _ufuncs.maximum(counts, 1)
             else:
-                self.counts = counts
+                if surely_holds((counts := length - is_nan.sum(1)) == 0):
+                    warn("All-NaN slice encountered")
+                self.counts = _ufuncs.maximum(counts, 1)
 
     def at(self, ranks: ndarray) -> ndarray:
         """Each row's elements of these ranks. NaN ranks last."""
         if self.counts.size != 1:
             picked = take_along_axis(ops.sort(self.rows).T, ranks.reshape(-1, len(self.rows)), 0)
-        elif 0 < ranks.size <= _FEW and self.rows.dtype != BOOL:
+        elif 0 < ranks.size <= _FEW and ranks._is_known and self.rows.dtype != BOOL:
             select = functools.cache(lambda rank: ops.nth_element(self.rows, rank))
             picked = stack([select(rank) for rank in ranks.ravel().tolist()])
         else:

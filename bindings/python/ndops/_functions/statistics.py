@@ -13,6 +13,7 @@ from .._calls import convert, deliver, fit
 from .._dispatch import native, warn
 from .._dtypes import FLOAT64, held, real_dtype
 from .._folds import Axis
+from .._tracing import surely_holds
 from .joining import concatenate
 
 __all__ = ["average", "corrcoef", "cov"]
@@ -41,7 +42,7 @@ def average(a: Any, axis: Axis = None, weights: Any = None, returned: bool = Fal
         shares = _aligned(as_array(weights), x.shape, axes)
         dtype = np.promote_types(real_dtype(x.dtype), shares.dtype)
         total = as_array(shares.sum(axes, dtype, keepdims=keepdims))
-        if not total.all():
+        if surely_holds(total == 0):
             raise ZeroDivisionError("Weights sum to zero, can't be normalized")
         mean = _ufuncs.multiply(x, shares, dtype=dtype).sum(axes, keepdims=keepdims) / total
     return (deliver(mean), deliver(fit(total, mean.shape).copy())) if returned else deliver(mean)

@@ -10,6 +10,7 @@ from .._array import ndarray
 from .._calls import deliver
 from .._dispatch import native
 from .._dtypes import Unsupported
+from .._tracing import surely_holds
 from ._operands import real_stack, refused_as
 
 __all__ = ["cholesky", "det", "eig", "eigh", "eigvals", "eigvalsh", "qr", "slogdet", "svd", "svdvals"]
@@ -109,7 +110,7 @@ def svd(a: Any, full_matrices: bool = True, compute_uv: bool = True, hermitian: 
     x = real_stack(a, square=hermitian)
     with refused_as("SVD did not converge"):
         values, *vectors = ops.svd(x, full_matrices=bool(full_matrices), compute_uv=bool(compute_uv))
-    if np.isnan(values).any() and np.isnan(x).any():
+    if surely_holds(np.isnan(values)) and np.isnan(x).any():
         raise LinAlgError("SVD did not converge: the array contains NaN")
     return SVDResult(vectors[0], values, vectors[1].mT) if compute_uv else values
 
