@@ -160,6 +160,7 @@ def test_any_view_is_read_and_written(data, shape, order):
         *((source, "branch") for source in ["np.split(x, y[0].argsort())", "Y[x.argmax(0)]", "math.exp(x[0, 0])"]),
         ("np.unstack(x[0])", "would give NumPy the values"),
         *((source, "shape of a result") for source in ["x[x > 0]", "np.nonzero(x)", "ops.unique(x[0])"]),
+        ("ops.cumsum_bp(x, x.argmax() % 2, y)", "shape of a result"),
         *((f"{write}; x", "its argument 'x'") for write in ["x += 1", "x[0, 0] = 1", "np.exp(y, out=x)", "x.sort()"]),
         *((f"{write}; x", "captured") for write in ["CAPTURED[0, 0] = 1", "CAPTURED[0] += 1", "np.exp(x, out=Y)"]),
         ("z = np.zeros(6); z += x[0]; z", "NumPy made"),

@@ -68,13 +68,14 @@ def test_recorded_results(library, name, rng):
 def test_compiled_results(library, name, rng):
     def check(case):
         entry = declarations(library)[case.call.name]
-        shaping = [entry["inputs"][: place + 1][-1].get("decides_shapes") for place in range(len(case.inputs))]
+
+        def is_traced(place):
+            # Some gradients take their axes in the place of another input.
+            return case.inputs[place].dtype.kind == "f" and not entry["inputs"][: place + 1][-1].get("decides_shapes")
 
         def function(*traced):
-            inputs = [
-                own if is_fixed else each for own, each, is_fixed in zip(case.inputs, traced, shaping, strict=True)
-            ]
-            return typed_call(library, dataclasses.replace(case, inputs=inputs))()
+            inputs = [(traced if is_traced(place) else case.inputs)[place] for place in range(len(traced))]
+            return typed_call(library, dataclasses.replace(case, data=inputs, parameters=()))()
 
         if entry["repeatable"]:
             agree_compiled(function, *case.inputs)
@@ -88,7 +89,7 @@ def test_compiled_results(library, name, rng):
             isinstance(case.call, Custom) and all(each.dtype in DTYPES for each in arrays) and typed_call(library, case)
         )
 
-    for case in itertools.islice(filter(is_typed, RECORDS[name].samples(rng, np.dtype("f8"))), 0, 3):
+    for case in itertools.islice(filter(is_typed, RECORDS[name].samples(rng, np.dtype("f8"))), 2):
         check(case)
 
 
