@@ -24,7 +24,7 @@ from .samples import with_nan
 RNG = np.random.default_rng(0)
 X, Y = RNG.normal(size=(2, 4, 6))
 CAPTURED = ndops.asarray(RNG.normal(size=(6, 3)))
-LAYOUTS = [X, np.asfortranarray(X), RNG.normal(size=(8, 7))[::-2, 1:]]
+LAYOUTS = [X, np.asfortranarray(X), RNG.normal(size=(8, 7))[::-2, 1:], RNG.normal(size=(7, 5)).T[1:, 1:]]
 UFUNCS = sorted({each for each in vars(ndops).values() if isinstance(each, ndops.ufunc)}, key=repr)
 
 
@@ -100,6 +100,12 @@ xp = x.__array_namespace__(); xp.sum(x), xp.mean(x, axis=0), xp.max(x) + 1, xp.l
 def test_results_are_the_eager_ones(source):
     for x in LAYOUTS:
         agree_compiled(function_of(source), x, Y)
+
+
+def test_an_arguments_layout_is_seen_as_it_is():
+    function = function_of("x.ravel('A'), x.ravel('K'), x.reshape(-1, order='A'), x.flags.forc, (x * 2).flags.fnc")
+    for x in [*LAYOUTS, X.T[::-1], np.broadcast_to(X[0], (3, 6)), np.broadcast_to(X[:, :1], (2, 4, 3))]:
+        agree_compiled(function, x, Y)
 
 
 def test_fused_chains_give_the_eager_bits():

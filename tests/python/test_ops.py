@@ -34,6 +34,9 @@ def typed_call(library, case):
     }
     keywords |= {name: name for name in keywords.values()}
     named = by_name(entry, case)
+    if op.name == "resize_images" and "height" in named and "width" not in named:
+        # By position, a lone integer is the method.
+        named["method"] = named.pop("height")
     if len(inputs) > len(op.inputs) or not keywords.keys() >= named.keys() or "axis_is_last_input" in named:
         return None
     for argument in op.arguments:

@@ -59,6 +59,10 @@ class Buffer:
             self._views[key] = nodes.arrange(elements, region.shape, region.strides)
         return self._views[key]
 
+    def remember(self, view: NDArray[Any], value: Node) -> None:
+        """Until the next write, reading this view adds nothing to the graph."""
+        self._views[self._region(view), view.dtype] = value
+
     def keep_around(self, view: NDArray[Any]) -> None:
         """Call it before the memory changes, so that the constants which a write leaves alone are not lost."""
         if self._content is None and view.nbytes < self._memory.nbytes:
@@ -72,7 +76,7 @@ class Buffer:
             part = self._ascending(part, region)
             self._content = part if is_laid_out else nodes.compact(part)
             if is_laid_out:
-                self._views[region, view.dtype] = value
+                self.remember(view, value)
             return
         assert self._content
         whole = nodes.bitcast(self._content, view.dtype)

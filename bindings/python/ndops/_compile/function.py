@@ -15,8 +15,7 @@ from .._array import as_array, ndarray
 from .._graph import CompiledGraph, Graph
 from .._tracing import TraceError, current, recording, traces
 from . import generators, trees
-from .arrays import Traced
-from .nodes import Node, Nodes
+from .nodes import Nodes
 from .trace import RANDOM_DRAW, Trace
 
 Parameters = ParamSpec("Parameters")
@@ -64,18 +63,10 @@ class _Recording(NamedTuple):
     are_scalars: list[bool]
 
 
-def _argument(trace: Trace, name: str, array: ndarray, is_scalar: bool) -> Any:
-    value = Node(trace.nodes.graph.input(name, array.dtype, array.shape), array.shape, array.dtype)
-    traced = trace.holding(array._values.copy("K"), value)
-    if isinstance(traced, Traced):
-        traced._buffer.frozen = f"the function writes into its argument {name!r}. Write into a copy, and return that"
-    return traced._scalar() if is_scalar else traced
-
-
 def _record(function: Callable[..., Any], call: _Call) -> _Recording:
     trace = Trace()
     with recording(trace):
-        inputs = [*map(functools.partial(_argument, trace), call.names(function), call.arrays, call.are_scalars)]
+        inputs = [*map(trace.argument, call.names(function), call.arrays, call.are_scalars)]
         arguments, options = trees.rebuild(call.tree, iter(inputs))
         outputs: list[Any] = []
         tree = trees.flatten(function(*arguments, **dict(options)), ndarray, outputs)

@@ -42,6 +42,10 @@ def _are_laid_out_alike(a: NDArray[Any], b: NDArray[Any]) -> bool:
     return [stride // a.itemsize for stride in a.strides] == [stride // b.itemsize for stride in b.strides]
 
 
+def _is_dense(view: NDArray[Any]) -> bool:
+    return bool(view.transpose(np.argsort(view.strides)).flags.f_contiguous)
+
+
 class Trace:
     def __init__(self) -> None:
         self.nodes = Nodes()
@@ -64,6 +68,29 @@ class Trace:
         if value:
             buffer.write(view, value)
         return Traced.over(view, buffer)
+
+    def argument(self, name: str, array: ndarray, is_scalar: bool) -> Any:
+        """Adds an input. The function gets a copy, which is contiguous only if the array is."""
+        view = array._values
+        value = Node(self.nodes.graph.input(name, view.dtype, view.shape), view.shape, view.dtype)
+        traced = self.holding(view.copy("K"), value) if _is_dense(view) else self._with_gaps(view, value)
+        if isinstance(traced, Traced):
+            traced._buffer.frozen = (
+                f"the function writes into its argument {name!r}. Write into a copy, and return that"
+            )
+        return traced._scalar() if is_scalar else traced
+
+    def _with_gaps(self, view: NDArray[Any], value: Node) -> ndarray:
+        """Every second element of memory that has each twice, which to the graph is only a broadcast."""
+        order, moving = list(range(view.ndim)), moving_axes(view.shape, view.strides)
+        for place, axis in zip(sorted(moving), moving, strict=True):
+            order[place] = axis
+        lined_up = self.nodes.permute(value, order)
+        twice = self.nodes.broadcast(self.nodes.reshape(lined_up, (*lined_up.shape, 1)), (*lined_up.shape, 2))
+        memory = self.holding(view.transpose(order)[..., None].repeat(2, -1), twice)
+        traced = Traced.over(memory._view[..., 0].transpose(np.argsort(order)), memory._buffer)
+        traced._buffer.remember(traced._view, value)
+        return traced
 
     def adopt(self, view: NDArray[Any]) -> ndarray | None:
         """The array for a view of traced memory."""
