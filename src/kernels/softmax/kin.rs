@@ -4,14 +4,14 @@ use super::along::Along;
 use super::passes::{Across, Element, Plain, Rule};
 use super::{Job, LineKernel};
 use crate::array::{DType, Float};
-use crate::kernels::Lane;
 use crate::kernels::element::with_float;
+use crate::kernels::{Lane, select};
 use crate::simd::{self, Isa};
 
-/// Each gives a [`Rule`]'s three steps. A gradient sums one term beside the exponentials.
+/// Each gives a [`Rule`]'s three steps. It sums one term beside the exponentials.
 macro_rules! rules {
     ($($kernel:ident, $rule:ident, $inputs:literal:
-        |$exponential:pat_param, $summed:pat_param| $term:expr,
+        |$summed:pat_param| $term:expr,
         |$exponentials:ident, $terms:ident| $constants:expr,
         |$element:pat_param, $line:pat_param| $result:expr;)+) => {$(
         struct $rule;
@@ -19,12 +19,11 @@ macro_rules! rules {
         impl Rule for $rule {
             const INPUTS: usize = $inputs;
             const OUTPUTS: usize = 1;
-            const TERMS: usize = $inputs - 1;
+            const TERMS: usize = 1;
             const IS_GRADIENT: bool = $inputs > 1;
 
             #[inline(always)]
-            fn terms<F: Float, I: Isa>(element: Element<F, I>) -> [Lane<F, I>; 2] {
-                let ($exponential, $summed) = (element.exponential, element.second);
+            fn terms<F: Float, I: Isa>($summed: Element<F, I>) -> [Lane<F, I>; 2] {
                 [$term; 2]
             }
 
@@ -47,16 +46,17 @@ macro_rules! rules {
 }
 
 rules! {
+    // Beside the 1 of a lone maximum the other exponentials could round away, and they are all of its result.
     log_kernel, Log, 1:
-        |_, _| 0.0.into(),
-        |sum, unused| [sum.ln(), unused],
+        |Element { shifted, exponential, .. }| select(shifted < 0.0, exponential, 0.0),
+        |sum, others| [select(sum < 1.5, others, sum - 1.0).ln_1p(), sum],
         |Element { shifted, .. }, [log_sum, _]| shifted - log_sum;
     gradient_kernel, Gradient, 2:
-        |exponential, dz| exponential * dz,
+        |Element { exponential, second: dz, .. }| exponential * dz,
         |sum, dot| [1.0 / sum, dot / sum],
         |Element { exponential, second: dz, .. }, [scale, mean]| exponential * scale * (dz - mean);
     log_gradient_kernel, LogGradient, 2:
-        |_, dz| dz,
+        |Element { second: dz, .. }| dz,
         |sum, total| [total / sum, sum],
         |Element { exponential, second: dz, .. }, [share, _]| dz - exponential * share;
 }
