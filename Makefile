@@ -82,6 +82,7 @@ lint: python $(TEST_ENV)/ready
 
 reference: $(LIBRARY)
 	$(GENERATE) reference $(LIBRARY) docs/ops.md
+	$(GENERATE) onnx $(LIBRARY) docs/graphs.md
 
 # Every float32 value, where `make test` takes a sample.
 accuracy: $(SIGNATURES) $(TEST_ENV)/ready

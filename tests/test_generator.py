@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from generator import emit_cpp, emit_ctypes, emit_java_ops, emit_reference, schema
+from generator import emit_cpp, emit_ctypes, emit_java_ops, emit_onnx, emit_reference, schema
 from generator.header import CType, Function, HeaderError, Parameter, parse
 
 HEADER = """
@@ -127,3 +127,9 @@ def test_java_methods_have_names_of_their_own(library):
 def test_the_op_reference_is_current(library):
     page = Path(__file__).parents[1] / "docs" / "ops.md"
     assert page.read_text() == emit_reference.emit(schema.read(library.path)), "run `make reference`"
+
+
+def test_the_table_of_onnx_operators_is_current(library):
+    page = (Path(__file__).parents[1] / "docs" / "graphs.md").read_text()
+    assert page == emit_onnx.emit(emit_onnx.read_operators(library.path), page), "run `make reference`"
+    assert page != emit_onnx.emit(["Abs"], page)

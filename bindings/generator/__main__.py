@@ -4,7 +4,18 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from . import emit_cpp, emit_ctypes, emit_java_ops, emit_jni, emit_nd4j, emit_python, emit_reference, header, schema
+from . import (
+    emit_cpp,
+    emit_ctypes,
+    emit_java_ops,
+    emit_jni,
+    emit_nd4j,
+    emit_onnx,
+    emit_python,
+    emit_reference,
+    header,
+    schema,
+)
 
 
 def _functions(path: Path) -> list[header.Function]:
@@ -27,16 +38,25 @@ TARGETS: dict[str, Callable[[Path], str]] = {
 }
 
 
+# These write part of a page, and so take its present text too.
+SECTIONS: dict[str, Callable[[Path, str], str]] = {
+    "onnx": lambda path, page: emit_onnx.emit(emit_onnx.read_operators(path), page),
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="generator", description="Generate language bindings.")
-    parser.add_argument("target", choices=TARGETS)
+    parser.add_argument("target", choices=[*TARGETS, *SECTIONS])
     parser.add_argument(
-        "source", type=Path, help="the built library for cpp, java, python and reference; otherwise the C header"
+        "source", type=Path, help="the built library for cpp, java, onnx, python and reference; otherwise the C header"
     )
     parser.add_argument("output", type=Path)
     options = parser.parse_args()
     try:
-        text = TARGETS[options.target](options.source)
+        if options.target in SECTIONS:
+            text = SECTIONS[options.target](options.source, options.output.read_text(encoding="utf-8"))
+        else:
+            text = TARGETS[options.target](options.source)
     except (OSError, header.HeaderError) as error:
         parser.exit(1, f"{options.source}: {error}\n")
     options.output.parent.mkdir(parents=True, exist_ok=True)

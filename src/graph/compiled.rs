@@ -1,5 +1,6 @@
 //! A graph that is ready to run, from any number of threads, with the plans for the input types that it has met.
 
+use super::budget::Budget;
 use super::passes::fold_constants;
 use super::program::{Frame, Program};
 use super::shelves::Shelves;
@@ -52,7 +53,11 @@ impl Plan {
             let pending = bindings.iter().flatten().filter(|value| matches!(value, Value::Pending(_)));
             (pending.cloned().collect(), Some(Rest { first_node: stop, bindings }))
         };
-        Ok(Self { inputs, program: Program::new(specialiser.into_steps(), results, shelves)?, rest })
+        Ok(Self {
+            inputs,
+            program: Program::new(specialiser.into_steps(), results, shelves, &Budget::of(graph))?,
+            rest,
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 //! A [`Graph`] says nothing of sizes beyond what its inputs declare. For each set of input types, `specialise` turns
 //! it into steps on arrays of known layout, the `passes` improve those, and a `Program` runs them.
 
+mod budget;
 mod compiled;
 mod maps;
 pub mod onnx;
@@ -35,6 +36,8 @@ pub struct Graph {
     constants: Vec<(Id, Tensor)>,
     nodes: Vec<Node>,
     value_count: usize,
+    /// In the constants that were added. Those that are folded from them do not count.
+    stored_elements: usize,
 }
 
 #[derive(Clone)]
@@ -71,6 +74,7 @@ impl Graph {
 
     pub fn add_constant(&mut self, tensor: Tensor) -> Result<Id> {
         let id = self.new_values(1)?.start;
+        self.stored_elements += tensor.ty.len();
         self.constants.push((id, tensor));
         Ok(id)
     }

@@ -1,5 +1,6 @@
 //! Planned steps, with all their layouts and offsets fixed, for one set of input types.
 
+use super::budget::Budget;
 use super::maps::Maps;
 use super::passes::{
     Group, Home, Placement, find_maps, fuse, gather_maps, merge_repeats, place, remove_dead, replace_idioms,
@@ -11,6 +12,7 @@ use crate::array::{ArrayType, Layout, Order, View, ViewMut};
 use crate::engine::Epilogue;
 use crate::error::Result;
 use crate::ops::custom::{Arguments, Call, Mode, StoredPlan, registry};
+use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
@@ -33,7 +35,7 @@ pub struct Frame<'a> {
 }
 
 impl Program {
-    pub fn new(mut steps: Steps, mut results: Vec<Value>, shelves: &Shelves) -> Result<Self> {
+    pub fn new(mut steps: Steps, mut results: Vec<Value>, shelves: &Shelves, budget: &Budget) -> Result<Self> {
         merge_repeats(&mut steps, &mut results);
         replace_idioms(&mut steps)?;
         give_own_buffers(&mut steps, &mut results)?;
@@ -43,10 +45,13 @@ impl Program {
         let groups = fuse(&steps);
         let placement = place(&steps, &groups, &results)?;
 
-        // Planning with the constants is what packs the weights.
+        // Planning with the constants is what packs the weights. Steps that share a shelf pay once.
+        let mut sights = HashMap::default();
         let plan = |step: &Step| {
             let shared = shelves.for_step(step);
-            let plan = StoredPlan::new(step.op, &described(&step.inputs)?, &step.arguments, &shared.shelf);
+            let longest =
+                *sights.entry(Arc::as_ptr(&shared)).or_insert_with(|| budget.pay_for_sight(step.op, &step.inputs));
+            let plan = StoredPlan::new(step.op, &described(&step.inputs, longest)?, &step.arguments, &shared.shelf);
             Ok((plan.map_err(|error| error.within(step.op.name))?, shared))
         };
         let plans = steps.list.iter().map(plan).collect::<Result<_>>()?;

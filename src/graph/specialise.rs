@@ -2,6 +2,7 @@
 //!
 //! So this is constant and shape folding; and, when the inputs themselves are known, it is the interpreter.
 
+use super::budget::Budget;
 use super::steps::{Steps, described};
 use super::value::{Pending, Storage, Tensor, Value};
 use super::{Graph, Id, Node, Operation};
@@ -10,8 +11,8 @@ use crate::error::Result;
 use crate::ops::custom::{self, Arguments, Nature, Op};
 use std::cell::{Cell, RefCell};
 
-#[derive(Default)]
 pub struct Specialiser {
+    budget: Budget,
     steps: RefCell<Steps>,
     /// Memory that stands in for pending arrays, where an op wants a view but reads no element.
     stand_in: RefCell<Option<Pinned>>,
@@ -36,14 +37,19 @@ pub fn specialise(graph: &Graph, types: &[ArrayType]) -> Result<(Specialiser, Bi
     let pending =
         |(input, ty): (usize, &ArrayType)| Pending { storage: Storage::Input(input), offset: 0, ty: ty.clone() };
     let (specialiser, mut bindings) =
-        (Specialiser::default(), bind(graph, types.iter().enumerate().map(pending).map(Value::Pending)));
+        (Specialiser::new(Budget::of(graph)), bind(graph, types.iter().enumerate().map(pending).map(Value::Pending)));
     let stop = specialiser.walk(graph, 0, &mut bindings)?;
     Ok((specialiser, bindings, stop))
 }
 
 impl Specialiser {
+    pub(super) fn new(budget: Budget) -> Self {
+        let (steps, stand_in, missed_values) = Default::default();
+        Self { budget, steps, stand_in, is_running: false, missed_values }
+    }
+
     pub fn interpreter() -> Self {
-        Self { is_running: true, ..Self::default() }
+        Self { is_running: true, ..Self::new(Budget::unlimited()) }
     }
 
     pub fn into_steps(self) -> Steps {
@@ -73,7 +79,7 @@ impl Specialiser {
         let error = match results {
             Ok(results) if results.len() >= wanted => return Ok(Some(results)),
             Ok(results) => error!("{wanted} results were asked for; it has {}", results.len()),
-            Err(_) if self.missed_values.get() => return Ok(None),
+            Err(_) if self.missed_values.take() => return Ok(None),
             Err(error) => error,
         };
         Err(match &node.operation {
@@ -101,27 +107,39 @@ impl Specialiser {
             Nature::Unrepeatable => self.is_running,
             _ => inputs.iter().all(|input| matches!(input, Value::Known(_))),
         };
-        let results =
-            if is_computable { self.compute(op, &inputs, &arguments) } else { self.defer(op, inputs, arguments) };
-        results.map_err(|error| error.within(op.name))
+        self.budget.count_call()?;
+        let computed = if is_computable { self.compute(op, &inputs, &arguments).transpose() } else { None };
+        computed.unwrap_or_else(|| self.defer(op, inputs, arguments)).map_err(|error| error.within(op.name))
     }
 
-    fn compute(&self, op: &Op, inputs: &[Value], arguments: &Arguments) -> Result<Vec<Value>> {
+    /// `None` if that is too much work to do before a run.
+    fn compute(&self, op: &Op, inputs: &[Value], arguments: &Arguments) -> Result<Option<Vec<Value>>> {
         if let Some(view) = self.as_view(op, inputs, arguments)? {
-            return Ok(vec![view]);
+            return Ok(Some(vec![view]));
         }
-        let (tensors, mut arrays) = (self.with_stand_ins(inputs)?, Vec::new());
+        if op.nature != Nature::Measuring && !self.budget.pay_for_inputs(op, inputs)? {
+            return Ok(None);
+        }
+        let (tensors, mut results) = (self.with_stand_ins(inputs)?, None);
         let views = tensors.iter().map(Tensor::view).collect::<Result<Vec<_>>>()?;
         custom::execute_with(op, &views, arguments, |planned, run| {
+            if !self.budget.pay_for_results(op, planned)? {
+                return Ok(());
+            }
             let new = if op.reads_outputs() { Array::zeros } else { Array::recycled };
-            arrays = planned.iter().map(|each| new(each.dtype, each.dims(), each.order)).collect::<Result<_>>()?;
-            run(&arrays.iter_mut().map(Array::view_mut).collect::<Vec<_>>(), &vec![None; planned.len()])
+            let mut arrays =
+                planned.iter().map(|each| new(each.dtype, each.dims(), each.order)).collect::<Result<Vec<_>>>()?;
+            run(&arrays.iter_mut().map(Array::view_mut).collect::<Vec<_>>(), &vec![None; planned.len()])?;
+            results = Some(arrays.into_iter().map(|array| Value::Known(array.into())).collect());
+            Ok(())
         })?;
-        Ok(arrays.into_iter().map(|array| Value::Known(array.into())).collect())
+        Ok(results)
     }
 
     fn defer(&self, op: &'static Op, inputs: Vec<Value>, arguments: Arguments<'static>) -> Result<Vec<Value>> {
-        let planned = custom::plan_outputs(op, &described(&inputs)?, &arguments)?.ok_or_else(|| self.miss())?;
+        let longest = self.budget.pay_for_sight(op, &inputs);
+        let planned =
+            custom::plan_outputs(op, &described(&inputs, longest)?, &arguments)?.ok_or_else(|| self.miss())?;
         match self.as_view(op, &inputs, &arguments)? {
             Some(view) => Ok(vec![view]),
             None => self.steps.borrow_mut().add(op, inputs, arguments, &planned),

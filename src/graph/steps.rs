@@ -62,11 +62,13 @@ impl Steps {
     }
 }
 
-/// The inputs as an op's `plan` sees them.
-pub fn described(inputs: &[Value]) -> Result<Vec<Input<'_>>> {
+/// The inputs as an op's `plan` sees them, with the values of constants up to some length.
+pub fn described(inputs: &[Value], longest: usize) -> Result<Vec<Input<'_>>> {
     let described = inputs.iter().map(|input| match input {
-        Value::Known(tensor) => Ok(Input { ty: tensor.ty.clone(), values: Some(tensor.view()?) }),
-        Value::Pending(pending) => Ok(Input { ty: pending.ty.clone(), values: None }),
+        Value::Known(tensor) if input.len() <= longest => {
+            Ok(Input { ty: tensor.ty.clone(), values: Some(tensor.view()?) })
+        }
+        _ => Ok(Input { ty: ArrayType::clone(input), values: None }),
     });
     described.collect()
 }

@@ -1,14 +1,24 @@
 //! The `org.ndops` domain: a node names a registered op, and holds libnd4j's four lists of arguments.
 
-use super::proto::{self, Attribute, kind};
+use super::proto::{self, Attribute, Opset, kind};
 use super::tensor::{Reader, encode};
 use crate::array::{DType, View};
 use crate::engine::to_vec;
 use crate::error::Result;
-use crate::ops::custom::Arguments;
+use crate::graph::Operation;
+use crate::ops::custom::{Arguments, registry};
 
 pub const NAME: &str = "org.ndops";
 pub const VERSION: i64 = 1;
+
+pub fn check_version(opsets: &[Opset], nodes: &[proto::Node]) -> Result {
+    match opsets.iter().find(|opset| opset.domain == NAME).map(|opset| opset.version) {
+        Some(VERSION) => Ok(()),
+        Some(version) => bail!("it uses version {version} of {NAME}; this library reads version {VERSION}"),
+        None if nodes.iter().any(|node| node.domain == NAME) => bail!("it uses {NAME}, but states no version of it"),
+        None => Ok(()),
+    }
+}
 
 pub fn write(Arguments { floats, ints, bools, dtypes }: &Arguments) -> Result<Vec<Attribute>> {
     let lists = [
@@ -28,7 +38,10 @@ pub fn write(Arguments { floats, ints, bools, dtypes }: &Arguments) -> Result<Ve
     Ok(attributes)
 }
 
-pub fn read(node: &proto::Node, reader: &mut Reader) -> Result<Arguments<'static>> {
+pub(super) fn read(node: &proto::Node, reader: &mut Reader) -> Result<Operation> {
+    let (op, count) = (registry::find_named(&node.operator)?, node.inputs.len());
+    ensure!(op.has_room_for(count), "it has {count} inputs; the op takes {}", op.inputs.len());
+    ensure!(!node.inputs.contains(&String::new()), "an input has no name; an op's may be left out only at the end");
     let mut arguments = Arguments::default();
     for attribute in &node.attributes {
         let ints = attribute.ints.iter();
@@ -44,5 +57,5 @@ pub fn read(node: &proto::Node, reader: &mut Reader) -> Result<Arguments<'static
             ),
         }
     }
-    Ok(arguments)
+    Ok(Operation::Op(op, arguments))
 }

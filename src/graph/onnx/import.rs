@@ -1,8 +1,9 @@
 //! Reads ONNX models. Each of a model's nodes stays one node, and becomes ops once its inputs' types are known.
 
+use super::hints::Hints;
 use super::tensor::{Reader, dtype_of};
-use super::{MOST_BYTES, MOST_EXTERNAL_BYTES, Stored, domain, operators, proto};
-use crate::array::try_vec;
+use super::{Stored, census, domain, operators, proto};
+use crate::array::{MAX_RANK, try_vec};
 use crate::error::Result;
 use crate::graph::{Graph, Id, Operation};
 use crate::io::{failure, file};
@@ -19,27 +20,27 @@ use std::sync::Arc;
 const OPSETS: RangeInclusive<i64> = 7..=29;
 
 pub fn load(path: &Path) -> Result<Graph> {
-    let (mut file, size) = file::open(path)?;
-    ensure!(size <= MOST_BYTES, "the file has {size} bytes; the limit is {MOST_BYTES}, without external data");
-    let mut bytes = try_vec(size as usize)?;
-    file.read_to_end(&mut bytes).map_err(failure)?;
-    let model = proto::Model::decode(Bytes::from(bytes)).map_err(|error| error!("it is not an ONNX model: {error}"))?;
+    let model = decode(path)?;
     let source = model.graph.ok_or_else(|| error!("it is not an ONNX model: it has no graph"))?;
-
+    domain::check_version(&model.opsets, &source.nodes)?;
     check_operators(&source.nodes)?;
     let opset = model.opsets.iter().find(|opset| is_standard(&opset.domain)).map_or(0, |opset| opset.version);
-    ensure!(OPSETS.contains(&opset), "the opset is {opset}; it must be from {} to {}", OPSETS.start(), OPSETS.end());
-    if let Some(own) = model.opsets.iter().find(|opset| opset.domain == domain::NAME) {
-        let (name, version) = (domain::NAME, domain::VERSION);
-        ensure!(
-            own.version == version,
-            "it uses version {} of {name}; this library reads version {version}",
-            own.version
-        );
-    }
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let reader = Reader { folder, external_room: MOST_EXTERNAL_BYTES };
-    Importer { graph: Graph::default(), values: HashMap::default(), reader, opset }.import(source)
+    ensure!(
+        OPSETS.contains(&opset) || source.nodes.iter().all(|node| node.domain == domain::NAME),
+        "the opset is {opset}; it must be from {} to {}",
+        OPSETS.start(),
+        OPSETS.end()
+    );
+    Importer { graph: Graph::default(), values: HashMap::default(), reader: Reader::beside(path), opset }.import(source)
+}
+
+fn decode(path: &Path) -> Result<proto::Model> {
+    let (file, size) = file::open(path)?;
+    census::check_size(size)?;
+    let mut bytes = try_vec(size as usize)?;
+    file.take(size).read_to_end(&mut bytes).map_err(failure)?;
+    census::check_contents(&bytes)?;
+    proto::Model::decode(Bytes::from(bytes)).map_err(|error| error!("it is not an ONNX model: {error}"))
 }
 
 fn is_standard(domain: &str) -> bool {
@@ -105,35 +106,36 @@ impl Importer<'_> {
     }
 
     fn add_input(&mut self, input: &proto::ValueInfo) -> Result {
-        let ty =
-            input.ty.as_ref().and_then(|ty| ty.tensor.as_ref()).ok_or_else(|| error!("only tensors are supported"))?;
-        let lengths = |shape: &proto::Shape| shape.dims.iter().map(|each| each.length?.try_into().ok()).collect();
-        let id =
-            self.graph.add_input(&input.name, dtype_of(ty.element_type.into())?, ty.shape.as_ref().map(lengths))?;
+        let ty = input.ty.as_ref().and_then(|ty| ty.tensor.as_ref());
+        let ty = ty.ok_or_else(|| error!("it is not a tensor, and only those are supported"))?;
+        // Some exporters write -1 for a symbolic length.
+        let length = |dimension: &proto::Dimension| usize::try_from(dimension.length?).ok();
+        let dims: Option<Vec<_>> = ty.shape.as_ref().map(|shape| shape.dims.iter().map(length).collect());
+        let rank = dims.as_ref().map_or(0, Vec::len);
+        ensure!(rank <= MAX_RANK, "it has rank {rank}; the limit is {MAX_RANK}");
+        let id = self.graph.add_input(&input.name, dtype_of(ty.element_type.into())?, dims)?;
         self.define(&input.name, id)
     }
 
     fn add_node(&mut self, mut node: proto::Node, label: String) -> Result {
         let inputs = node.inputs.iter().map(|name| (!name.is_empty()).then(|| self.find(name)).transpose());
         let inputs = inputs.collect::<Result<_>>()?;
-        let count = node.outputs.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let output_count = node.outputs.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let operation = if node.domain == domain::NAME {
-            Operation::Op(registry::find_named(&node.operator)?, domain::read(&node, &mut self.reader)?)
+            domain::read(&node, &mut self.reader)?
         } else {
             let tensor = node.attributes.iter_mut().find_map(|attribute| attribute.tensor.take());
-            let tensor = tensor.map(|tensor| self.reader.read(&tensor)).transpose()?;
-            let (operator, attributes) =
-                (operators::find(&node.operator).expect("the operators were checked"), node.attributes);
             Operation::Onnx(Arc::new(Stored {
-                operator,
+                operator: operators::find(&node.operator).expect("the operators were checked"),
                 label,
                 opset: self.opset,
-                attributes,
-                tensor,
-                output_count: count,
+                attributes: node.attributes,
+                tensor: tensor.map(|tensor| self.reader.read(&tensor)).transpose()?,
+                hints: Hints::read(&node.documentation),
+                output_count,
             }))
         };
-        let first = self.graph.add_node(operation, inputs, count)?;
+        let first = self.graph.add_node(operation, inputs, output_count)?;
         let mut named = node.outputs.iter().zip(first..).filter(|(name, _)| !name.is_empty());
         named.try_for_each(|(name, id)| self.define(name, id))
     }

@@ -2,8 +2,11 @@
 
 #[macro_use]
 mod node;
+mod census;
 mod domain;
 mod export;
+mod forms;
+mod hints;
 mod import;
 mod operators;
 mod proto;
@@ -13,7 +16,3 @@ pub use export::save;
 pub use import::load;
 pub(super) use node::Stored;
 pub use operators::names as operator_names;
-
-/// Protocol Buffers' own limit.
-const MOST_BYTES: u64 = i32::MAX as u64;
-const MOST_EXTERNAL_BYTES: u64 = 1 << 36;

@@ -1,8 +1,10 @@
 //! What an operator's definition works with: its node's attributes and inputs, and short ways to call ops.
 
+use super::hints::{self, Hints};
 use super::operators::Operator;
-use super::proto::Attribute;
-use crate::array::{Array, DType, Dims, MAX_RANK, Order, Primitive, Scalar, View, resolve_axis};
+use super::proto::{self, Attribute, kind};
+use super::tensor::encode;
+use crate::array::{Array, DType, Dims, MAX_RANK, Order, Primitive, Scalar, View, broadcast_dims, resolve_axis};
 use crate::engine::{duplicate, fill, to_vec};
 use crate::error::Result;
 use crate::graph::specialise::Specialiser;
@@ -13,10 +15,11 @@ use crate::ops::custom::registry;
 /// The first result of an op: `call!(node, "softmax", [x], axis = -1)`.
 macro_rules! call {
     ($node:expr, $op:expr, [$($input:expr),*] $(, $name:ident = $value:expr)*) => {
-        $node.results($op, &[$($input.as_ref()),*], &[$((stringify!($name), $value.into())),*]).map(|mut all| all.remove(0))
+        $node.result($op, &[$($input.as_ref()),*], &[$((stringify!($name), $value.into())),*])
     };
 }
 
+/// A standard operator's node, as a graph keeps it.
 pub struct Stored {
     pub operator: &'static Operator,
     pub label: String,
@@ -24,12 +27,28 @@ pub struct Stored {
     pub attributes: Vec<Attribute>,
     /// No operator has more than one among its attributes.
     pub tensor: Option<Tensor>,
+    pub hints: Hints,
     pub output_count: usize,
 }
 
 impl Stored {
     pub fn expand(&self, specialiser: &Specialiser, inputs: &[Option<Value>]) -> Result<Vec<Value>> {
-        self.operator.expand(&Node { stored: self, specialiser, inputs })
+        let node = Node { stored: self, specialiser, inputs };
+        let results = self.operator.expand(&node)?;
+        if !self.hints.has(hints::COPY) {
+            return Ok(results);
+        }
+        results.iter().map(|result| call!(node, "identity", [result])).collect()
+    }
+
+    pub fn write(&self, inputs: Vec<String>, outputs: Vec<String>) -> Result<proto::Node> {
+        let mut attributes = self.attributes.clone();
+        let place = attributes.iter_mut().find(|attribute| attribute.kind == kind::TENSOR);
+        if let Some((attribute, tensor)) = place.zip(self.tensor.as_ref()) {
+            attribute.tensor = Some(encode(String::new(), &tensor.view()?)?.into());
+        }
+        let (operator, documentation) = (self.operator.name.into(), self.hints.write());
+        Ok(proto::Node { inputs, outputs, operator, attributes, documentation, ..Default::default() })
     }
 }
 
@@ -78,9 +97,11 @@ impl<'a> Node<'a> {
         (0..self.inputs.len().max(1)).map(|index| self.input(index)).collect()
     }
 
-    /// The elements of an input that decides shapes.
+    /// The elements of an input that decides shapes. Such a list has at most two for each axis, or one for each result.
     pub fn elements<P: Primitive>(&self, index: usize) -> Result<Vec<P>> {
-        to_vec(&self.specialiser.known(self.input(index)?)?)
+        let (input, most) = (self.input(index)?, self.stored.output_count.max(2 * MAX_RANK));
+        ensure!(input.len() <= most, "input {index} has {} elements; the limit is {most}", input.len());
+        to_vec(&self.specialiser.known(input)?)
     }
 
     /// The one element of such an input.
@@ -90,13 +111,26 @@ impl<'a> Node<'a> {
         Ok(self.elements(index)?[0])
     }
 
+    pub fn optional_elements(&self, index: usize) -> Result<Option<Vec<i64>>> {
+        self.optional(index).map(|_| self.elements(index)).transpose()
+    }
+
     /// A list that is an input, or in older opsets an attribute.
     pub fn list(&self, index: usize, name: &str) -> Result<Option<Vec<i64>>> {
-        self.optional(index).map_or_else(|| Ok(self.ints(name)), |_| self.elements(index).map(Some))
+        Ok(self.optional_elements(index)?.or_else(|| self.ints(name)))
+    }
+
+    /// The lengths of an input that must have this rank.
+    pub fn dims<const RANK: usize>(&self, index: usize) -> Result<[usize; RANK]> {
+        let dims = self.input(index)?.dims();
+        dims.try_into().map_err(|_| error!("input {index} has shape {dims:?}; it must have rank {RANK}"))
+    }
+
+    pub fn has_hint(&self, word: &str) -> bool {
+        self.stored.hints.has(word)
     }
 
     pub fn attribute(&self, name: &str) -> Option<&'a Attribute> {
-        debug_assert!(name.is_empty() || self.stored.operator.reads(name), "{name} is not declared");
         self.stored.attributes.iter().find(|attribute| attribute.name == name)
     }
 
@@ -109,7 +143,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn float(&self, name: &str, default: f32) -> f64 {
-        self.attribute(name).map_or(default, Attribute::float).into()
+        self.stored.hints.refine(name, self.attribute(name).map_or(default, Attribute::float))
     }
 
     pub fn ints(&self, name: &str) -> Option<Vec<i64>> {
@@ -139,6 +173,10 @@ impl Node<'_> {
             named.set(named.find(name)?, values.iter().copied())?;
         }
         self.specialiser.apply(op, inputs.iter().copied().cloned().collect(), named.finish()?)
+    }
+
+    pub fn result(&self, op: &str, inputs: &[&Value], settings: &[(&str, Setting)]) -> Result<Value> {
+        self.results(op, inputs, settings)?.into_iter().next().ok_or_else(|| error!("{op} gave no result"))
     }
 
     pub fn number(&self, value: f64, dtype: DType) -> Result<Value> {
@@ -182,6 +220,10 @@ impl Node<'_> {
         self.permute(x, &order)
     }
 
+    pub fn concat(&self, parts: &[Value], axis: usize) -> Result<Value> {
+        self.result("concat", &Vec::from_iter(parts), &[("axis", axis.into())])
+    }
+
     pub fn narrow(&self, x: &Value, axis: usize, start: usize, len: usize) -> Result<Value> {
         let mut bounds: Vec<_> = std::iter::repeat_n(0, x.rank()).chain(x.dims().iter().copied()).collect();
         (bounds[axis], bounds[x.rank() + axis]) = (start, len);
@@ -198,9 +240,14 @@ impl Node<'_> {
         call!(self, "range", [], start = 0.0, limit = len as f64, dtype = DType::I64)
     }
 
+    /// For each element of an array of this shape, its position along an axis.
+    pub fn positions(&self, axis: usize, dims: &[usize]) -> Result<Value> {
+        self.broadcast(&self.along(&self.counting(dims[axis])?, axis, dims.len())?, dims)
+    }
+
     /// x where the condition holds and y elsewhere, all broadcast.
     pub fn select(&self, condition: &Value, x: &Value, y: &Value) -> Result<Value> {
-        let dims = crate::array::broadcast_dims(&crate::array::broadcast_dims(x.dims(), y.dims())?, condition.dims())?;
+        let dims = broadcast_dims(&broadcast_dims(x.dims(), y.dims())?, condition.dims())?;
         call!(self, "select", [self.broadcast(condition, &dims)?, self.broadcast(x, &dims)?, self.broadcast(y, &dims)?])
     }
 }

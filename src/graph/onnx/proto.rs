@@ -1,4 +1,6 @@
 //! The fields of ONNX's messages that a model's meaning depends on. Decoding skips all others.
+//!
+//! `census` must know of each field that holds other messages, or a list of integers.
 
 use prost::Message;
 use prost::bytes::Bytes;
@@ -35,6 +37,8 @@ pub struct Graph {
     pub inputs: Vec<ValueInfo>,
     #[prost(message, repeated, tag = "12")]
     pub outputs: Vec<ValueInfo>,
+    #[prost(message, repeated, tag = "13")]
+    pub values: Vec<ValueInfo>,
 }
 
 #[derive(Message)]
@@ -49,12 +53,17 @@ pub struct Node {
     pub operator: String,
     #[prost(message, repeated, tag = "5")]
     pub attributes: Vec<Attribute>,
+    #[prost(bytes = "vec", tag = "6")]
+    pub documentation: Vec<u8>,
     #[prost(string, tag = "7")]
     pub domain: String,
 }
 
 /// The kinds of attributes.
 pub mod kind {
+    pub const FLOAT: i32 = 1;
+    pub const INT: i32 = 2;
+    pub const TEXT: i32 = 3;
     pub const TENSOR: i32 = 4;
     pub const INTS: i32 = 7;
 }
@@ -75,6 +84,8 @@ pub struct Attribute {
     pub floats: Vec<f32>,
     #[prost(int64, repeated, tag = "8")]
     pub ints: Vec<i64>,
+    #[prost(bytes = "vec", repeated, tag = "9")]
+    pub texts: Vec<Vec<u8>>,
     #[prost(int32, tag = "20")]
     pub kind: i32,
 }

@@ -1,13 +1,21 @@
 //! A model's tensors, from its own bytes or from files beside it.
 
+use super::node::lengths;
 use super::proto;
-use crate::array::{Array, ArrayType, DType, Dims, Layout, Order, View, ViewMut};
+use crate::array::{Array, ArrayType, DType, Layout, Order, View, ViewMut};
 use crate::engine::{copy, filled, read_as};
 use crate::error::Result;
 use crate::graph::Tensor;
 use crate::io::{failure, file};
+use foldhash::HashMap;
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Component, Path};
+
+const MOST_EXTERNAL_BYTES: u64 = 1 << 36;
+/// Tied weights may name the same bytes, but no file is read more than this many times over.
+const MOST_READINGS: u64 = 4;
 
 const ELEMENT_TYPES: [(i32, DType); 13] = {
     use DType::*;
@@ -29,8 +37,9 @@ const ELEMENT_TYPES: [(i32, DType); 13] = {
 };
 
 pub fn dtype_of(element_type: i64) -> Result<DType> {
-    ELEMENT_TYPES.iter().find(|&&(code, _)| element_type == i64::from(code)).map(|&(_, dtype)| dtype).ok_or_else(|| {
-        error!("element type {element_type} is not supported; only bool, and numbers of 8 to 64 bits apart from float8, are")
+    let found = ELEMENT_TYPES.iter().find(|&&(code, _)| element_type == i64::from(code)).map(|&(_, dtype)| dtype);
+    found.ok_or_else(|| {
+        error!("element type {element_type} is not supported; nor is any string, complex or narrow type")
     })
 }
 
@@ -48,26 +57,31 @@ pub fn encode(name: String, view: &View) -> Result<proto::Tensor> {
 
 /// Reads the tensors of the model in a folder.
 pub struct Reader<'a> {
-    pub folder: &'a Path,
-    /// How many more bytes may come from other files. Tensors could otherwise name one region without end.
-    pub external_room: u64,
+    folder: &'a Path,
+    /// From each file, by its device and its number there.
+    bytes_read: HashMap<(u64, u64), u64>,
+    all_bytes_read: u64,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn beside(model: &'a Path) -> Self {
+        let folder = model.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Self { folder, bytes_read: HashMap::default(), all_bytes_read: 0 }
+    }
+
     pub fn read(&mut self, tensor: &proto::Tensor) -> Result<Tensor> {
         self.array(tensor).map(Tensor::from).map_err(|error| error.within(format_args!("tensor {:?}", tensor.name)))
     }
 
     fn array(&mut self, tensor: &proto::Tensor) -> Result<Array> {
         let dtype = dtype_of(tensor.element_type.into())?;
-        let dims = tensor.dims.iter().map(|&len| usize::try_from(len).ok()).collect::<Option<Dims>>();
-        let dims = dims.ok_or_else(|| error!("the shape is {:?}; no length may be negative", tensor.dims))?;
+        let dims = lengths("the shape", &tensor.dims)?;
         // Each source is checked against the shape before that much memory is asked for.
         let len = Layout::dense(&dims, Order::C)?.len();
         let (bytes, new) = (len * dtype.size(), || Array::zeros(dtype, &dims, Order::C));
         let mut array;
         if tensor.is_external {
-            let mut source = self.open(tensor, bytes as u64)?;
+            let mut source = self.region(tensor, bytes as u64)?;
             array = new()?;
             source.read_exact(array.bytes_mut()).map_err(failure)?;
         } else if !tensor.raw.is_empty() {
@@ -94,31 +108,48 @@ impl Reader<'_> {
         Ok(array)
     }
 
-    fn open(&mut self, tensor: &proto::Tensor, bytes: u64) -> Result<impl Read + use<>> {
+    /// The file that holds a tensor's bytes, at the first of them.
+    fn region(&mut self, tensor: &proto::Tensor, bytes: u64) -> Result<File> {
         let entry = |key: &str| tensor.external.iter().find(|entry| entry.key == key).map(|entry| entry.value.as_str());
         let number = |key: &str| {
-            entry(key)
-                .map(|text| text.parse().map_err(|_| error!("its {key} is {text:?}; it must be a count of bytes")))
-                .transpose()
+            let parse =
+                |text: &str| text.parse().map_err(|_| error!("its {key} is {text:?}; it must be a count of bytes"));
+            entry(key).map(parse).transpose()
         };
         let location = entry("location").ok_or_else(|| error!("its data is external, but has no location"))?;
-        let in_file = |error: crate::error::Error| error.within(format_args!("{location:?}"));
-        // Links are followed first, so that none leads out either.
-        let [folder, path] =
-            [self.folder, &self.folder.join(location)].map(|path| path.canonicalize().map_err(failure));
-        let path = path.map_err(in_file)?;
-        ensure!(path.starts_with(folder?), "its data is at {location:?}; it must be within the model's folder");
-
-        let ((mut file, size), offset) = (file::open(&path).map_err(in_file)?, number("offset")?.unwrap_or(0u64));
+        let (mut file, size) =
+            self.open(Path::new(location)).map_err(|error| error.within(format_args!("{location:?}")))?;
+        let offset = number("offset")?.unwrap_or(0u64);
         let length = number("length")?.unwrap_or(size.saturating_sub(offset));
         ensure!(
             length == bytes && offset.checked_add(bytes).is_some_and(|end| end <= size),
             "it takes {bytes} bytes, but has {length} from offset {offset} of {location:?}, which holds {size}"
         );
-        self.external_room = self.external_room.checked_sub(bytes).ok_or_else(|| {
-            error!("the model's external data passes the limit of {} bytes", super::MOST_EXTERNAL_BYTES)
-        })?;
+
+        let metadata = file.metadata().map_err(failure)?;
+        let read = self.bytes_read.entry((metadata.dev(), metadata.ino())).or_default();
+        (*read, self.all_bytes_read) = (*read + bytes, self.all_bytes_read + bytes);
+        ensure!(
+            *read <= size.saturating_mul(MOST_READINGS),
+            "the tensors take {read} bytes from {location:?}; the limit is {MOST_READINGS} times its {size}"
+        );
+        ensure!(
+            self.all_bytes_read <= MOST_EXTERNAL_BYTES,
+            "the external data passes the limit of {MOST_EXTERNAL_BYTES} bytes"
+        );
         file.seek(SeekFrom::Start(offset)).map_err(failure)?;
         Ok(file)
+    }
+
+    fn open(&self, location: &Path) -> Result<(File, u64)> {
+        let leaves = || error!("external data must be within the model's folder");
+        if !location.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(leaves());
+        }
+        // Links are followed first, so that none leads out either.
+        let [folder, path] =
+            [self.folder, &self.folder.join(location)].map(|path| path.canonicalize().map_err(failure));
+        let path = path?;
+        if path.starts_with(folder?) { file::open(&path) } else { Err(leaves()) }
     }
 }

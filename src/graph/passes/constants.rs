@@ -1,6 +1,7 @@
 //! Computes the nodes that depend on constants alone, once for all shapes.
 
 use crate::error::Result;
+use crate::graph::budget::Budget;
 use crate::graph::specialise::{Specialiser, bind};
 use crate::graph::{Graph, Value};
 
@@ -9,10 +10,10 @@ pub fn fold_constants(graph: &mut Graph) -> Result {
     // Those that a node which is kept has read, and the outputs.
     let mut is_needed = vec![false; graph.value_count];
     graph.outputs.iter().for_each(|&(_, id)| is_needed[id] = true);
-    let last_use = graph.last_uses();
+    let (last_use, specialiser) = (graph.last_uses(), Specialiser::new(Budget::of(graph)));
 
     for (number, node) in std::mem::take(&mut graph.nodes).into_iter().enumerate() {
-        let (specialiser, inputs) = (Specialiser::default(), || node.inputs.iter().flatten().copied());
+        let inputs = || node.inputs.iter().flatten().copied();
         let is_constant = inputs().all(|id| bindings[id].is_some());
         let results = if is_constant { specialiser.expand(&node, &bindings)? } else { None };
         let results = results.filter(|results| results.iter().all(|result| matches!(result, Value::Known(_))));

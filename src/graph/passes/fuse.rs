@@ -3,6 +3,7 @@
 
 use crate::array::{ArrayType, Order};
 use crate::error::Result;
+use crate::graph::budget::FREE_WORK;
 use crate::graph::steps::{Step, Steps, described};
 use crate::graph::value::Value;
 use crate::ops::custom::{self, Nature};
@@ -31,7 +32,7 @@ pub fn find_maps(Steps { list, buffers }: &mut Steps) -> Result {
     for step in
         list.iter_mut().filter(|step| step.op.nature == Nature::Plain && buffers[step.buffers.start].len() >= SHORTEST)
     {
-        step.kernel = custom::block_kernel(step.op, &described(&step.inputs)?, &step.arguments);
+        step.kernel = custom::block_kernel(step.op, &described(&step.inputs, FREE_WORK)?, &step.arguments);
     }
     Ok(())
 }

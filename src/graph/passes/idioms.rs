@@ -1,8 +1,8 @@
-//! Finds squares, gelu and layer normalisation where they are spelled out, as in older ONNX opsets, and uses the op.
+//! Finds squares, gelu, layer normalisation and log-softmax where they are spelled out, and uses the op.
 //!
-//! The last two then round differently. The steps that are no longer read are left in place, dead.
+//! The last three then round differently. The steps that are no longer read are left in place, dead.
 
-use crate::array::{DType, Scalar};
+use crate::array::{DType, DTypes, Scalar};
 use crate::error::Result;
 use crate::graph::steps::{Step, Steps};
 use crate::graph::value::{Value, are_alike};
@@ -20,9 +20,13 @@ pub fn replace_idioms(steps: &mut Steps) -> Result {
     let makers: Vec<_> =
         steps.list.iter().enumerate().flat_map(|(number, step)| step.buffers.clone().map(move |_| number)).collect();
     for number in 0..steps.list.len() {
-        let (finder, step) = (Finder { steps, makers: &makers }, &steps.list[number]);
-        let Some(Replacement { op, inputs, arguments }) =
-            finder.gelu(step).or_else(|| finder.square(step)).or_else(|| finder.layer_norm(step))
+        let (finder, step) =
+            (Finder { steps, makers: &makers, dtypes: DTypes::of(&[DType::F32, DType::F64]) }, &steps.list[number]);
+        let Some(Replacement { op, inputs, arguments }) = finder
+            .gelu(step)
+            .or_else(|| finder.square(step))
+            .or_else(|| finder.layer_norm(step))
+            .or_else(|| finder.log_softmax(step))
         else {
             continue;
         };
@@ -41,6 +45,8 @@ struct Finder<'a> {
     steps: &'a Steps,
     /// The step of each buffer.
     makers: &'a [usize],
+    /// Of the steps that may be replaced. Narrower floats round at each step, so theirs are mostly left alone.
+    dtypes: DTypes,
 }
 
 impl<'a> Finder<'a> {
@@ -91,6 +97,20 @@ impl<'a> Finder<'a> {
         Some(Replacement { op: "layer_norm", inputs: [x, gain, bias].map(Value::clone).into(), arguments })
     }
 
+    /// `d - log(sum(exp(d)))`, where `d = x - max(x)`, along one axis. In any float that loses a chance near 1.
+    fn log_softmax(&self, step: &'a Step) -> Option<Replacement> {
+        let finder = Self { dtypes: DTypes::FLOATS, ..*self };
+        let [shifted, logarithm] = finder.operands(step, "subtract")?;
+        let [sum] = finder.made_by(logarithm, "log")?;
+        let [exponent] = finder.made_by(&finder.made_by::<1>(sum, "reduce_sum")?[0], "exp")?;
+        let [x, peak] = finder.made_by(shifted, "subtract")?;
+        let is_it = exponent.is_same_as(shifted) && finder.made_by::<1>(peak, "reduce_max")?[0].is_same_as(x);
+        (is_it && self.has_type_of(step, x) && peak.rank() == x.rank() && sum.has_dims(peak.dims())).then_some(())?;
+        let reduced: Vec<_> = (0..x.rank()).filter(|&axis| peak.dims()[axis] != x.dims()[axis]).collect();
+        let [axis] = reduced[..] else { return None };
+        Some(Replacement { op: "log_softmax", inputs: vec![x.clone()], arguments: vec![("axis", axis as f64)] })
+    }
+
     /// What this is the mean of, along the last axis alone, which is kept.
     fn averaged(&self, mean: &Value) -> Option<&'a Value> {
         let [x] = self.made_by(mean, "reduce_mean")?;
@@ -105,9 +125,8 @@ impl<'a> Finder<'a> {
         self.operands(&self.steps.list[self.makers[buffer]], op)
     }
 
-    /// Narrower floats round at each step, so theirs are left alone.
     fn operands<const N: usize>(&self, step: &'a Step, op: &str) -> Option<&'a [Value; N]> {
-        let is_it = step.op.name == op && matches!(self.steps.result_of(step).dtype, DType::F32 | DType::F64);
+        let is_it = step.op.name == op && self.dtypes.contains(self.steps.result_of(step).dtype);
         step.inputs[..].try_into().ok().filter(|_| is_it)
     }
 

@@ -7,6 +7,8 @@ use crate::graph::value::{Value, byte_len};
 use std::ops::Range;
 
 const ALIGNMENT: usize = 64;
+/// Ranges that are watched for their release. Each new one is compared with all of them.
+const MOST_TAKEN: usize = 1 << 10;
 
 #[derive(Clone, Copy)]
 pub enum Home {
@@ -28,13 +30,18 @@ pub struct Placement {
 struct Space {
     /// By rising offset, each with the last time at which it is needed.
     taken: Vec<(Range<usize>, usize)>,
+    /// The bytes below this are never handed out again.
+    floor: usize,
     peak: usize,
 }
 
 impl Space {
     fn take(&mut self, bytes: usize, from: usize, until: usize) -> Result<usize> {
         self.taken.retain(|&(_, last)| last >= from);
-        let (bytes, mut start) = (bytes.next_multiple_of(ALIGNMENT), 0);
+        if self.taken.len() == MOST_TAKEN {
+            self.floor = self.taken.remove(0).0.end;
+        }
+        let (bytes, mut start) = (bytes.next_multiple_of(ALIGNMENT), self.floor);
         let before = self.taken.iter().take_while(|(range, _)| {
             let is_too_narrow = range.start - start < bytes;
             start = if is_too_narrow { range.end } else { start };

@@ -94,6 +94,10 @@ impl Op {
         self.outputs.iter().any(|operand| operand.role == Role::Accumulates)
     }
 
+    pub fn plans_from_values(&self) -> bool {
+        self.inputs.iter().any(|operand| operand.role == Role::DecidesShapes)
+    }
+
     #[inline]
     pub fn gives_a_view(&self) -> bool {
         matches!(self.outputs, [Operand { role: Role::ViewOf(0), .. }])

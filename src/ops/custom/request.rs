@@ -37,6 +37,11 @@ impl<'a> Request<'a> {
         Self { inputs: Inputs::Partly(inputs), arguments, shelf, missed_values: Cell::new(false) }
     }
 
+    /// For reading a call's arguments, without planning it.
+    pub fn of(inputs: &'a [Input<'a>], arguments: &'a Arguments<'a>) -> Self {
+        Self::ahead(inputs, arguments, None)
+    }
+
     #[inline]
     pub fn input_count(&self) -> usize {
         match self.inputs {

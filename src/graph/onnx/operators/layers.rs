@@ -4,6 +4,7 @@ use super::{Operator, many, one, same};
 use crate::array::{DType, Dims};
 use crate::error::Result;
 use crate::graph::Value;
+use crate::graph::onnx::hints;
 use crate::graph::onnx::node::Node;
 
 pub const OPERATORS: &[Operator] = &[
@@ -17,24 +18,54 @@ pub const OPERATORS: &[Operator] = &[
     }),
     many("LayerNormalization", "axis epsilon stash_type", layer_norm),
     one("RMSNormalization", "axis epsilon stash_type", rms_norm),
+    one("LpNormalization", "axis p", unit_norm),
     one("LRN", "alpha beta bias size", local_response),
 ];
 
 /// A stack of matrices times one matrix is one tall product.
-fn product(n: &Node, x: &Value, y: &Value) -> Result<Value> {
-    let ([rows @ .., depth], &[_, cols], 3..) = (x.dims(), y.dims(), x.rank()) else {
-        return call!(n, "matmul", [x, y]);
-    };
-    let tall = call!(n, "matmul", [n.reshape(x, &[rows.iter().product(), *depth])?, y])?;
-    n.reshape(&tall, &Dims::from_iter(rows.iter().copied().chain([cols])))
+pub fn product(n: &Node, x: &Value, y: &Value) -> Result<Value> {
+    match (x.dims(), y.dims()) {
+        ([rows @ .., depth], &[_, cols]) if rows.len() > 1 && !n.has_hint("matmul") => {
+            let tall = call!(n, "matmul", [n.reshape(x, &[rows.iter().product(), *depth])?, y])?;
+            n.reshape(&tall, &Dims::from_iter(rows.iter().copied().chain([cols])))
+        }
+        _ => call!(n, "matmul", [x, y]),
+    }
 }
 
 fn gemm(n: &Node) -> Result<Value> {
-    let (x, y, [flips_x, flips_y]) = (n.input(0)?, n.input(1)?, ["transA", "transB"].map(|name| n.flag(name)));
-    let product =
-        call!(n, "matmul", [x, y], transpose_x = flips_x, transpose_y = flips_y, alpha = n.float("alpha", 1.0))?;
-    let Some(addend) = n.optional(2) else { return Ok(product) };
-    call!(n, "add", [product, n.with_number("multiply", addend, n.float("beta", 1.0))?])
+    // From opset 29, x may have any rank unless it is transposed.
+    if n.stored.opset < 29 || n.flag("transA") {
+        n.dims::<2>(0)?;
+    }
+    let y_dims = n.dims::<2>(1)?;
+    let (x, y, alpha, beta) = (n.input(0)?, n.input(1)?, n.float("alpha", 1.0), n.float("beta", 1.0));
+    let (flips_x, flips_y) = (n.flag("transA"), n.flag("transB"));
+    let product = || call!(n, "matmul", [x, y], transpose_x = flips_x, transpose_y = flips_y, alpha = alpha);
+    let Some(addend) = n.optional(2).filter(|_| beta != 0.0) else { return product() };
+
+    let is_layer = x.dtype.is_float()
+        && !flips_x
+        && (alpha, beta) == (1.0, 1.0)
+        && addend.has_dims(&[y_dims[usize::from(!flips_y)]]);
+    if is_layer && x.rank() == 2 && n.has_hint("xw_plus_b") {
+        return call!(n, "xw_plus_b", [x, y, addend], transpose_weights = flips_y);
+    }
+    ensure!(x.dtype.is_float() || beta.fract() == 0.0, "beta is {beta}; for integers it must be whole");
+    let addend = if beta == 1.0 { addend.clone() } else { n.with_number("multiply", addend, beta)? };
+    call!(n, "add", [product()?, addend])
+}
+
+/// Applies an op along the channels, as it was before the exporter transposed them to axis 1 if there is such a hint.
+/// `apply` is told whether they are last.
+pub fn along_channels(n: &Node, apply: impl FnOnce(&Value, bool) -> Result<Value>) -> Result<Value> {
+    let x = n.input(0)?;
+    if !n.has_hint(hints::CHANNELS_LAST) || x.rank() < 3 {
+        return apply(x, false);
+    }
+    let last = x.rank() - 1;
+    let z = apply(&n.permute(x, &Dims::from_iter([0].into_iter().chain(2..=last).chain([1])))?, true)?;
+    n.permute(&z, &Dims::from_iter([0, last].into_iter().chain(1..last)))
 }
 
 fn channels(n: &Node) -> Result<usize> {
@@ -44,11 +75,20 @@ fn channels(n: &Node) -> Result<usize> {
 
 fn batch_norm(n: &Node) -> Result<Value> {
     ensure!(!n.flag("training_mode"), "training_mode is not supported");
-    let (inputs, epsilon) =
-        ([n.input(0)?, n.input(3)?, n.input(4)?, n.input(1)?, n.input(2)?], n.float("epsilon", 1e-5));
-    let settings =
-        [("epsilon", epsilon.into()), ("has_gain", true.into()), ("has_bias", true.into()), ("axes", 1.into())];
-    Ok(n.results("batchnorm", &inputs, &settings)?.remove(0))
+    let (gain, bias, mean, variance) = (n.input(1)?, n.input(2)?, n.input(3)?, n.input(4)?);
+    let epsilon = n.float("epsilon", 1e-5);
+    along_channels(n, |x, are_last| {
+        let axis = if are_last { -1 } else { 1 };
+        call!(
+            n,
+            "batchnorm",
+            [x, mean, variance, gain, bias],
+            epsilon = epsilon,
+            has_gain = true,
+            has_bias = true,
+            axes = axis
+        )
+    })
 }
 
 fn group_norm(n: &Node, groups: usize) -> Result<Value> {
@@ -60,8 +100,15 @@ fn group_norm(n: &Node, groups: usize) -> Result<Value> {
     let rows = n.reshape(x, &[x.dims()[0] * groups, channels / groups * x.dims()[2..].iter().product::<usize>()])?;
     let standard =
         call!(n, "layer_norm", [rows, n.number(1.0, x.dtype)?], axes = 1, epsilon = n.float("epsilon", 1e-5))?;
-    let scaled = call!(n, "multiply", [n.reshape(&standard, x.dims())?, n.along(n.input(1)?, 1, x.rank())?])?;
-    call!(n, "add", [scaled, n.along(n.input(2)?, 1, x.rank())?])
+    // Before opset 21, GroupNormalization has a gain and a bias for each group.
+    let parameter = |index: usize| {
+        let given = n.input(index)?;
+        if n.stored.opset >= 21 || groups == channels {
+            return n.along(given, 1, x.rank());
+        }
+        n.along(&n.broadcast(&n.reshape(given, &[groups, 1])?, &[groups, channels / groups])?, 1, x.rank())
+    };
+    call!(n, "add", [call!(n, "multiply", [n.reshape(&standard, x.dims())?, parameter(1)?])?, parameter(2)?])
 }
 
 /// `1 / sqrt(mean(x²) + epsilon)` over the axes from the node's on.
@@ -88,13 +135,22 @@ fn layer_norm(n: &Node) -> Result<Vec<Value>> {
 }
 
 fn rms_norm(n: &Node) -> Result<Value> {
-    let (x, gain) = (n.cast(n.input(0)?, DType::F32.promote(n.input(0)?.dtype))?, n.input(1)?);
-    call!(n, "multiply", [n.cast(&call!(n, "multiply", [x, inverse_root_mean_square(n, &x)?])?, gain.dtype)?, gain])
+    let (x, gain) = (n.input(0)?, n.input(1)?);
+    let x = n.cast(x, DType::F32.promote(x.dtype))?;
+    let scaled = call!(n, "multiply", [x, inverse_root_mean_square(n, &x)?])?;
+    call!(n, "multiply", [n.cast(&scaled, gain.dtype)?, gain])
+}
+
+fn unit_norm(n: &Node) -> Result<Value> {
+    let (x, order) = (n.input(0)?, n.int("p", 2));
+    ensure!(order == 1 || order == 2, "p is {order}; it must be 1 or 2");
+    let op = if order == 1 { "reduce_norm1" } else { "reduce_norm2" };
+    call!(n, "divide_no_nan", [x, call!(n, op, [x], axes = n.axis(-1)?, keep_dims = true)?])
 }
 
 fn local_response(n: &Node) -> Result<Value> {
-    let (x, size, [alpha, beta, bias]) =
-        (n.input(0)?, n.int("size", 0), [n.float("alpha", 1e-4), n.float("beta", 0.75), n.float("bias", 1.0)]);
+    let (x, size) = (n.input(0)?, n.int("size", 0));
+    let (alpha, beta, bias) = (n.float("alpha", 1e-4), n.float("beta", 0.75), n.float("bias", 1.0));
     ensure!(
         size % 2 == 1 && x.rank() > 1,
         "size is {size} and the rank {}; only an odd size over channels is supported",

@@ -1,10 +1,18 @@
-//! ONNX's operators, each defined by the ops that it calls.
+//! ONNX's operators, each defined by the ops that it calls. In all of them `n` is the node.
 
+mod activations;
+mod attention;
+mod einsum;
 mod elementwise;
 mod indexing;
 mod layers;
+mod losses;
+mod quantised;
+mod recurrent;
 mod reduce;
+mod resize;
 mod shape;
+mod slicing;
 mod window;
 
 use super::node::Node;
@@ -12,11 +20,19 @@ use crate::error::Result;
 use crate::graph::Value;
 
 const FAMILIES: &[&[Operator]] = &[
+    activations::OPERATORS,
+    attention::OPERATORS,
+    einsum::OPERATORS,
     elementwise::OPERATORS,
     indexing::OPERATORS,
     layers::OPERATORS,
+    losses::OPERATORS,
+    quantised::OPERATORS,
+    recurrent::OPERATORS,
     reduce::OPERATORS,
+    resize::OPERATORS,
     shape::OPERATORS,
+    slicing::OPERATORS,
     window::OPERATORS,
 ];
 

@@ -12,13 +12,13 @@ const SEEKING: &str = "axis keepdims select_last_index";
 pub const OPERATORS: &[Operator] = &[
     one("ReduceSum", REDUCING, |n| reduce(n, "reduce_sum", n.input(0)?)),
     one("ReduceProd", REDUCING, |n| reduce(n, "reduce_prod", n.input(0)?)),
-    one("ReduceMean", REDUCING, |n| reduce(n, "reduce_mean", n.input(0)?)),
+    one("ReduceMean", REDUCING, |n| reduce_as_floats(n, "reduce_mean")),
     one("ReduceMax", REDUCING, |n| extreme(n, "reduce_max", f64::NEG_INFINITY)),
     one("ReduceMin", REDUCING, |n| extreme(n, "reduce_min", f64::INFINITY)),
-    one("ReduceL1", REDUCING, |n| reduce(n, "reduce_sum", &call!(n, "abs", [n.input(0)?])?)),
-    one("ReduceL2", REDUCING, |n| reduce(n, "reduce_norm2", n.input(0)?)),
-    one("ReduceSumSquare", REDUCING, |n| reduce(n, "reduce_sum", &call!(n, "square", [n.input(0)?])?)),
-    one("ReduceLogSum", REDUCING, |n| call!(n, "log", [reduce(n, "reduce_sum", n.input(0)?)?])),
+    one("ReduceL1", REDUCING, |n| sum_of(n, "abs", "reduce_norm1")),
+    one("ReduceL2", REDUCING, |n| reduce_as_floats(n, "reduce_norm2")),
+    one("ReduceSumSquare", REDUCING, |n| sum_of(n, "square", "reduce_sqnorm")),
+    one("ReduceLogSum", REDUCING, log_sum),
     one("ReduceLogSumExp", REDUCING, |n| extreme(n, "reduce_logsumexp", f64::NEG_INFINITY)),
     one("ArgMax", SEEKING, |n| seek(n, "argmax")),
     one("ArgMin", SEEKING, |n| seek(n, "argmin")),
@@ -37,6 +37,24 @@ fn reduce(n: &Node, op: &str, x: &Value) -> Result<Value> {
         call!(n, op, [x], axes = axes, keep_dims = n.int("keepdims", 1) != 0)
     };
     n.cast(&reduced?, x.dtype)
+}
+
+/// The ops would take integers through float32.
+fn reduce_as_floats(n: &Node, op: &str) -> Result<Value> {
+    let x = n.input(0)?;
+    let floats = if x.dtype.is_float() { x.clone() } else { n.cast(x, DType::F64)? };
+    n.cast(&reduce(n, op, &floats)?, x.dtype)
+}
+
+/// Floats have an op that does both steps.
+fn sum_of(n: &Node, term: &str, both: &str) -> Result<Value> {
+    let x = n.input(0)?;
+    if x.dtype.is_float() { reduce(n, both, x) } else { reduce(n, "reduce_sum", &call!(n, term, [x])?) }
+}
+
+fn log_sum(n: &Node) -> Result<Value> {
+    let x = n.input(0)?;
+    n.cast(&call!(n, "log", [reduce(n, "reduce_sum", x)?])?, x.dtype)
 }
 
 /// With no elements, ONNX gives an end of the dtype's range.
@@ -66,8 +84,9 @@ fn scan(n: &Node, op: &str) -> Result<Value> {
 /// Before opset 13, a line takes in all the axes from the given one on.
 fn along_lines(n: &Node, apply: impl Fn(&Value, usize) -> Result<Value>) -> Result<Value> {
     let x = n.input(0)?;
-    if n.stored.opset >= 13 {
-        return apply(x, n.axis(-1)?);
+    let axis = n.axis(if n.stored.opset >= 13 { -1 } else { 1 })?;
+    if n.stored.opset >= 13 || axis == x.rank() - 1 {
+        return apply(x, axis);
     }
-    n.reshape(&apply(&call!(n, "flatten_2d", [x], axis = n.axis(1)?)?, 1)?, x.dims())
+    n.reshape(&apply(&call!(n, "flatten_2d", [x], axis = axis)?, 1)?, x.dims())
 }

@@ -1,31 +1,57 @@
-//! Convolution, pooling and resizing.
+//! Convolution and pooling.
 
+use super::layers::along_channels;
+use super::slicing::pad_with;
 use super::{Operator, many, one};
-use crate::array::Dims;
+use crate::array::{DType, Dims};
 use crate::error::Result;
 use crate::graph::Value;
 use crate::graph::onnx::node::{Node, Setting, lengths};
 
+pub const CONVOLUTION: &str = "auto_pad dilations group kernel_shape pads strides";
+
 pub const OPERATORS: &[Operator] = &[
-    one("Conv", "auto_pad dilations group kernel_shape pads strides", |n| convolve(n, ["conv2d", "conv3dnew"])),
-    one("ConvTranspose", "dilations group kernel_shape pads strides", |n| convolve(n, ["deconv2d", "deconv3d"])),
+    one("Conv", CONVOLUTION, |n| along_channels(n, |x, are_last| convolve(n, x, n.input(1)?, n.optional(2), are_last))),
+    one("ConvTranspose", "auto_pad dilations group kernel_shape output_padding output_shape pads strides", deconvolve),
     many("MaxPool", "auto_pad ceil_mode dilations kernel_shape pads storage_order strides", max_pool),
     one("AveragePool", "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides", mean_pool),
     one("GlobalAveragePool", "", |n| pool_whole(n, "reduce_mean")),
     one("GlobalMaxPool", "", |n| pool_whole(n, "reduce_max")),
-    one(
-        "Resize",
-        "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value \
-         keep_aspect_ratio_policy mode nearest_mode",
-        resize,
-    ),
 ];
 
-/// No length here may pass this, so that no arithmetic on them overflows.
+/// No length of a window may reach this, so that no arithmetic on them overflows.
 const LONGEST: usize = 1 << 30;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Padding {
+    Explicit,
+    None,
+    /// As much as gives an output for each stride, with any odd element at the end or the start.
+    SameUpper,
+    SameLower,
+}
+
+impl Padding {
+    fn of(n: &Node) -> Result<Self> {
+        let choice = n.choice("auto_pad", &["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"])?;
+        Ok([Self::Explicit, Self::None, Self::SameUpper, Self::SameLower][choice])
+    }
+
+    fn is_same(self) -> bool {
+        matches!(self, Self::SameUpper | Self::SameLower)
+    }
+
+    fn share(self, total: usize) -> [usize; 2] {
+        let (less, more) = (total / 2, total.div_ceil(2));
+        if self == Self::SameUpper { [less, more] } else { [more, less] }
+    }
+}
+
+/// A window along one axis.
 #[derive(Clone, Copy)]
 struct Slide {
+    /// Of the image.
+    len: usize,
     size: usize,
     stride: usize,
     dilation: usize,
@@ -34,157 +60,202 @@ struct Slide {
     overhang: usize,
 }
 
-/// A window along two or three axes. One along a single axis gains another before it.
-struct Window {
-    slides: Vec<Slide>,
-    is_line: bool,
+impl Slide {
+    const UNIT: Self = Self { len: 1, size: 1, stride: 1, dilation: 1, pads: [0, 0], overhang: 0 };
+
+    fn span(&self) -> usize {
+        (self.size - 1) * self.dilation + 1
+    }
+
+    /// How far this many windows reach.
+    fn reach(&self, count: usize) -> usize {
+        count.saturating_sub(1).saturating_mul(self.stride).saturating_add(self.span())
+    }
 }
 
-impl Window {
-    fn new(n: &Node, kernel: &[usize]) -> Result<Self> {
-        let (dims, axes) = (n.input(0)?.dims(), kernel.len());
-        ensure!(
-            (1..=3).contains(&axes) && dims.len() == axes + 2,
-            "the input has shape {dims:?} and the kernel {kernel:?}; it must have two axes more than the kernel's 1 to 3"
-        );
-        let optional = |name: &str| n.stored.operator.reads(name);
-        let list = |name: &str, count: usize, least: usize| {
-            let list = n.ints(name).map_or_else(|| Ok(Dims::from_elem(least, count)), |list| lengths(name, &list))?;
-            ensure!(
-                list.len() == count && list.iter().all(|each| (least..LONGEST).contains(each)),
-                "{name} is {list:?}; it must have {count} entries from {least} to 2^30"
-            );
-            Ok(list)
-        };
-        let (strides, dilations, pads) =
-            (list("strides", axes, 1)?, list("dilations", axes, 1)?, list("pads", 2 * axes, 0)?);
-        ensure!(
-            kernel.iter().all(|size| (1..LONGEST).contains(size)),
-            "the kernel is {kernel:?}; its lengths must be from 1 to 2^30"
-        );
-        let automatic = if optional("auto_pad") {
-            n.choice("auto_pad", &["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"])?
-        } else {
-            0
-        };
-        let rounds_up = optional("ceil_mode") && n.flag("ceil_mode");
+/// An attribute with so many entries, which by default are the least.
+fn entries(n: &Node, name: &str, count: usize, least: usize) -> Result<Dims> {
+    let list = n.ints(name).map_or_else(|| Ok(Dims::from_elem(least, count)), |list| lengths(name, &list))?;
+    ensure!(
+        list.len() == count && list.iter().all(|each| (least..LONGEST).contains(each)),
+        "{name} is {list:?}; it must have {count} entries from {least} to below 2^30"
+    );
+    Ok(list)
+}
 
-        let slides = (0..axes).map(|axis| {
-            let (len, stride, span) = (dims[axis + 2], strides[axis], (kernel[axis] - 1) * dilations[axis] + 1);
-            let needed = (len.div_ceil(stride).saturating_sub(1) * stride + span).saturating_sub(len);
-            let halves = [needed / 2, needed - needed / 2];
-            let pads = [[pads[axis], pads[axes + axis]], [0, 0], halves, [halves[1], halves[0]]][automatic];
-            let (padded, last_start) =
-                (len + pads[0] + pads[1], (len + pads[0] + pads[1]).saturating_sub(span).next_multiple_of(stride));
-            // A window that would start in the padding at the end is left out.
-            let overhang = if rounds_up && last_start < len + pads[0] { last_start + span - padded } else { 0 };
-            Slide { size: kernel[axis], stride, dilation: dilations[axis], pads, overhang }
-        });
-        let unit = (axes == 1).then_some(Slide { size: 1, stride: 1, dilation: 1, pads: [0, 0], overhang: 0 });
-        Ok(Self { slides: unit.into_iter().chain(slides).collect(), is_line: axes == 1 })
-    }
+/// The node's window along each spatial axis, with its explicit pads.
+fn stated_window(n: &Node, kernel: &[usize]) -> Result<Vec<Slide>> {
+    let (dims, axes) = (n.input(0)?.dims(), kernel.len());
+    ensure!(
+        (1..=3).contains(&axes) && dims.len() == axes + 2,
+        "the input has shape {dims:?} and the kernel {kernel:?}; it must have two axes more than the kernel's 1 to 3"
+    );
+    ensure!(
+        kernel.iter().all(|size| (1..LONGEST).contains(size)),
+        "the kernel is {kernel:?}; its lengths must be from 1 to below 2^30"
+    );
+    let (strides, dilations) = (entries(n, "strides", axes, 1)?, entries(n, "dilations", axes, 1)?);
+    let pads = if Padding::of(n)? == Padding::Explicit {
+        entries(n, "pads", 2 * axes, 0)?
+    } else {
+        Dims::from_elem(0, 2 * axes)
+    };
+    let slide = |axis: usize| Slide {
+        len: dims[axis + 2],
+        size: kernel[axis],
+        stride: strides[axis],
+        dilation: dilations[axis],
+        pads: [pads[axis], pads[axes + axis]],
+        overhang: 0,
+    };
+    Ok((0..axes).map(slide).collect())
+}
 
-    fn of_pooling(n: &Node) -> Result<Self> {
-        Self::new(n, &lengths("kernel_shape", &n.ints("kernel_shape").unwrap_or_default())?)
-    }
-
-    /// Calls the op for two axes or the one for three. The first `images` inputs have spatial axes.
-    fn slide(
-        &self,
-        n: &Node,
-        ops: [&str; 2],
-        inputs: &[&Value],
-        images: usize,
-        own: Vec<(&str, Setting)>,
-    ) -> Result<Vec<Value>> {
-        let mut named = Vec::new();
-        for (slide, axis) in self.slides.iter().rev().zip(["width", "height", "depth"]) {
-            let values = [slide.size, slide.stride, slide.dilation, slide.pads[0], slide.pads[1] + slide.overhang];
-            named.extend(
-                ["kernel", "stride", "dilation", "pad", "pad_end"]
-                    .map(|name| format!("{name}_{axis}"))
-                    .into_iter()
-                    .zip(values),
-            );
+/// The same, with automatic pads and any overhang.
+fn window(n: &Node, kernel: &[usize]) -> Result<Vec<Slide>> {
+    let (mut slides, padding) = (stated_window(n, kernel)?, Padding::of(n)?);
+    for slide in &mut slides {
+        if padding.is_same() {
+            slide.pads = padding.share(slide.reach(slide.len.div_ceil(slide.stride)).saturating_sub(slide.len));
         }
-        let settings: Vec<_> =
-            named.iter().map(|(name, value)| (name.as_str(), Setting::from(*value))).chain(own).collect();
-        let widened = inputs.iter().enumerate().map(|(at, &input)| {
-            if self.is_line && at < images { call!(n, "expand_dims", [input], axis = 2) } else { Ok(input.clone()) }
-        });
-        let widened = widened.collect::<Result<Vec<_>>>()?;
-        let results = n.results(ops[self.slides.len() - 2], &Vec::from_iter(&widened), &settings)?;
-        results.into_iter().map(|z| if self.is_line { call!(n, "squeeze", [z], axes = 2) } else { Ok(z) }).collect()
+        let padded = slide.pads[0] + slide.len + slide.pads[1];
+        let last_start = padded.saturating_sub(slide.span()).next_multiple_of(slide.stride);
+        // A window that would start in the padding at the end is left out.
+        if n.flag("ceil_mode") && last_start < slide.pads[0] + slide.len {
+            slide.overhang = last_start + slide.span() - padded;
+        }
     }
+    Ok(slides)
 }
 
-fn convolve(n: &Node, ops: [&str; 2]) -> Result<Value> {
-    let inputs: Vec<_> = [n.input(0)?, n.input(1)?].into_iter().chain(n.optional(2)).collect();
-    let window = Window::new(n, inputs[1].dims().get(2..).unwrap_or_default())?;
-    Ok(window
-        .slide(n, ops, &inputs, 2, vec![("weights_format", 1.into()), ("groups", n.int("group", 1).into())])?
-        .remove(0))
+fn pooling_window(n: &Node) -> Result<Vec<Slide>> {
+    window(n, &lengths("kernel_shape", &n.ints("kernel_shape").unwrap_or_default())?)
+}
+
+/// The ops for a window along one, two and three axes. Without the first, the images gain an axis for the second.
+type Ops = (Option<&'static str>, &'static str, &'static str);
+
+/// The first inputs, of x's rank, have spatial axes; a bias may follow.
+fn slide(
+    n: &Node,
+    ops: Ops,
+    window: &[Slide],
+    inputs: &[&Value],
+    are_last: bool,
+    own: Vec<(&str, Setting)>,
+) -> Result<Vec<Value>> {
+    let op = match (window, ops) {
+        ([_], (Some(op), ..)) | ([_, _], (_, op, _)) | ([_, _, _, ..], (.., op)) => op,
+        _ => {
+            let axis = |input: usize| if input == 0 && are_last { 1 } else { 2 };
+            let widen = |(at, &input): (usize, &&Value)| match input.rank() {
+                3 => call!(n, "expand_dims", [input], axis = axis(at)),
+                _ => Ok(input.clone()),
+            };
+            let widened = inputs.iter().enumerate().map(widen).collect::<Result<Vec<_>>>()?;
+            let results = slide(n, ops, &[Slide::UNIT, window[0]], &Vec::from_iter(&widened), are_last, own)?;
+            return results.iter().map(|z| call!(n, "squeeze", [z], axes = axis(0))).collect();
+        }
+    };
+    let mut named = Vec::new();
+    for (slide, axis) in window.iter().rev().zip(["width", "height", "depth"]) {
+        let names = ["kernel", "stride", "dilation", "pad", "pad_end"].map(|name| format!("{name}_{axis}"));
+        named.extend(names.into_iter().zip([
+            slide.size,
+            slide.stride,
+            slide.dilation,
+            slide.pads[0],
+            slide.pads[1] + slide.overhang,
+        ]));
+    }
+    let settings = named.iter().map(|(name, value)| (name.as_str(), Setting::from(*value)));
+    n.results(op, inputs, &Vec::from_iter(settings.chain(own).chain([("channels_last", are_last.into())])))
+}
+
+fn kernel_of(weights: &Value) -> &[usize] {
+    weights.dims().get(2..).unwrap_or_default()
+}
+
+fn filter(n: &Node, ops: Ops, window: &[Slide], inputs: [Option<&Value>; 3], are_last: bool) -> Result<Value> {
+    let settings = vec![("weights_format", 1.into()), ("groups", n.int("group", 1).into())];
+    Ok(slide(n, ops, window, &Vec::from_iter(inputs.into_iter().flatten()), are_last, settings)?.remove(0))
+}
+
+pub fn convolve(n: &Node, x: &Value, weights: &Value, bias: Option<&Value>, are_last: bool) -> Result<Value> {
+    let ops = (Some("conv1d"), "conv2d", "conv3dnew");
+    filter(n, ops, &window(n, kernel_of(weights))?, [Some(x), Some(weights), bias], are_last)
+}
+
+fn deconvolve(n: &Node) -> Result<Value> {
+    let (weights, bias, padding) = (n.input(1)?, n.optional(2), Padding::of(n)?);
+    let mut window = stated_window(n, kernel_of(weights))?;
+    let extra = entries(n, "output_padding", window.len(), 0)?;
+    let wanted = n.attribute("output_shape").map(|_| entries(n, "output_shape", window.len(), 0)).transpose()?;
+
+    // Where the result goes on beyond the reach of any window.
+    let mut margins = vec![[0, 0]; window.len() + 2];
+    for (axis, slide) in window.iter_mut().enumerate() {
+        let same = padding.is_same().then(|| slide.len.saturating_mul(slide.stride));
+        let mut added = extra[axis];
+        if let Some(wanted) = wanted.as_ref().map(|wanted| wanted[axis]).or(same) {
+            let whole = slide.reach(slide.len).saturating_add(added);
+            slide.pads = padding.share(whole.saturating_sub(wanted));
+            added += wanted.saturating_sub(whole);
+        }
+        margins[axis + 2][1] = added.saturating_sub(slide.pads[1]) as i64;
+        slide.pads[1] = slide.pads[1].saturating_sub(added);
+    }
+
+    let spread = |bias| {
+        along_channels(n, |x, are_last| {
+            filter(n, (None, "deconv2d", "deconv3d"), &window, [Some(x), Some(weights), bias], are_last)
+        })
+    };
+    if margins.iter().all(|margins| *margins == [0, 0]) {
+        return spread(bias);
+    }
+    let z = pad_with(n, &spread(None)?, &margins, &n.number(0.0, weights.dtype)?)?;
+    bias.map_or(Ok(z.clone()), |bias| call!(n, "add", [z, n.along(bias, 1, z.rank())?]))
 }
 
 fn max_pool(n: &Node) -> Result<Vec<Value>> {
-    let (window, x) = (Window::of_pooling(n)?, n.input(0)?);
+    let window = pooling_window(n)?;
     if n.stored.output_count < 2 {
-        return window.slide(n, ["maxpool2d", "maxpool3dnew"], &[x], 1, Vec::new());
+        let ops = (None, "maxpool2d", "maxpool3dnew");
+        return Ok(vec![along_channels(n, |x, are_last| {
+            Ok(slide(n, ops, &window, &[x], are_last, Vec::new())?.remove(0))
+        })?]);
     }
     ensure!(
-        window.slides.len() == 2 && !n.flag("storage_order"),
+        window.len() < 3 && !n.flag("storage_order"),
         "indices are supported only in row-major order, for 1 or 2 axes"
     );
-    window.slide(n, ["max_pool_with_argmax"; 2], &[x], 1, vec![("counts_batch", true.into())])
+    let settings = vec![("counts_batch", true.into()), ("dtype", DType::I64.into())];
+    slide(n, (None, "max_pool_with_argmax", ""), &window, &[n.input(0)?], false, settings)
 }
 
 fn mean_pool(n: &Node) -> Result<Value> {
-    let (mut window, mut x, mut counts_padding) =
-        (Window::of_pooling(n)?, n.input(0)?.clone(), n.flag("count_include_pad"));
-    // The overhang never counts, so then the padding that does is made part of the image.
-    if counts_padding && window.slides.iter().any(|slide| slide.overhang > 0) {
-        let pads =
-            window.slides[usize::from(window.is_line)..].iter_mut().flat_map(|slide| std::mem::take(&mut slide.pads));
-        let margins: Vec<_> = [0; 4].into_iter().chain(pads).collect();
-        (x, counts_padding) = (call!(n, "pad", [x, n.reshape(&n.shape(&margins)?, &[x.rank(), 2])?])?, false);
+    let (mut window, counts_padding) = (pooling_window(n)?, n.flag("count_include_pad"));
+    let pool = |window: &[Slide], x: &Value, are_last: bool, counts_padding: bool| {
+        let settings = vec![("counts_padding", counts_padding.into())];
+        Ok(slide(n, (None, "avgpool2d", "avgpool3dnew"), window, &[x], are_last, settings)?.remove(0))
+    };
+    if !counts_padding || window.iter().all(|slide| slide.overhang == 0) {
+        return along_channels(n, |x, are_last| pool(&window, x, are_last, counts_padding));
     }
-    Ok(window
-        .slide(n, ["avgpool2d", "avgpool3dnew"], &[&x], 1, vec![("counts_padding", counts_padding.into())])?
-        .remove(0))
+    // ONNX's own test of this counts the overhang, and ONNX Runtime does not.
+    ensure!(
+        window.iter().all(|slide| slide.dilation == 1),
+        "dilations are not supported with both ceil_mode and count_include_pad"
+    );
+
+    // The overhang never counts, so the padding that does is made part of the image.
+    let pads = window.iter_mut().map(|slide| std::mem::take(&mut slide.pads).map(|pad| pad as i64));
+    let (x, margins) = (n.input(0)?, Vec::from_iter([[0, 0]; 2].into_iter().chain(pads)));
+    pool(&window, &pad_with(n, x, &margins, &n.number(0.0, x.dtype)?)?, false, false)
 }
 
 fn pool_whole(n: &Node, op: &str) -> Result<Value> {
     let x = n.input(0)?;
     if x.rank() > 2 { call!(n, op, [x], axes = 2..x.rank(), keep_dims = true) } else { Ok(x.clone()) }
-}
-
-fn resize(n: &Node) -> Result<Value> {
-    ensure!(n.stored.opset >= 11, "the opset is {}; it is supported from 11 on", n.stored.opset);
-    const COORDINATES: &[&str] = &[
-        "half_pixel",
-        "asymmetric",
-        "align_corners",
-        "pytorch_half_pixel",
-        "half_pixel_symmetric",
-        "tf_half_pixel_for_nn",
-        "tf_crop_and_resize",
-    ];
-    let given = |index: usize| n.optional(index).filter(|input| !input.is_empty());
-    let target = given(3).or(given(2)).ok_or_else(|| error!("it has neither scales nor sizes"))?;
-    let coordinates = n.choice("coordinate_transformation_mode", COORDINATES)?;
-    let region = given(1).filter(|_| coordinates == COORDINATES.len() - 1);
-    let rounding =
-        [1, 0, 2, 3][n.choice("nearest_mode", &["round_prefer_floor", "floor", "round_prefer_ceil", "ceil"])?];
-    let settings = [
-        ("mode", n.choice("mode", &["nearest", "linear", "cubic"])?.into()),
-        ("coordinate_mode", coordinates.into()),
-        ("nearest_mode", rounding.into()),
-        ("keep_aspect_ratio", n.choice("keep_aspect_ratio_policy", &["stretch", "not_larger", "not_smaller"])?.into()),
-        ("axes", n.ints("axes").unwrap_or_default().into()),
-        ("cubic_coefficient", n.float("cubic_coeff_a", -0.75).into()),
-        ("extrapolation_value", n.float("extrapolation_value", 0.0).into()),
-        ("antialias", n.flag("antialias").into()),
-        ("exclude_outside", n.flag("exclude_outside").into()),
-    ];
-    Ok(n.results("resize", &Vec::from_iter([n.input(0)?, target].into_iter().chain(region)), &settings)?.remove(0))
 }

@@ -1,0 +1,1 @@
+"""ONNX import and export, against ONNX's own cases, its checker and ONNX Runtime."""
