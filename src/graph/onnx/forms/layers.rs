@@ -120,8 +120,10 @@ fn convolve_each_channel(d: &Draft) -> Option<Term> {
 
 fn convolve(d: &Draft, operator: &str, weights: &Term, groups: i64) -> Option<Term> {
     require_one_dtype(d)?;
-    let bias = d.input(2);
-    require(bias.is_none_or(|bias| bias.rank() == 1))?;
+    let bias = match d.input(2) {
+        Some(bias) if bias.rank() != 1 => Some(node!(d, "Reshape", [bias, d.vector(&[-1])?])?),
+        bias => bias.cloned(),
+    };
     require(operator == "Conv" || d.int("padding_mode")? == 0)?;
     let mut window = Window::new(d)?;
     if let Some(dims) = weights.fixed_dims() {
@@ -130,7 +132,7 @@ fn convolve(d: &Draft, operator: &str, weights: &Term, groups: i64) -> Option<Te
     let mut settings = window.settings(window.pads(d, true)?);
     settings.extend([("dilations", window.dilations.into()), ("group", groups.into())]);
     with_channels_first(d, d.flag("channels_last")?, |x| {
-        d.node(operator, &Vec::from_iter([x, weights].into_iter().chain(bias)), settings)
+        d.node(operator, &Vec::from_iter([x, weights].into_iter().chain(&bias)), settings)
     })
 }
 
@@ -140,7 +142,7 @@ fn pool(d: &Draft, operator: &str, mut settings: Settings) -> Option<Term> {
     // ONNX does not say what a window gives that misses the image.
     let reaches_image = |(at, &pad): (usize, &i64)| {
         let axis = at % window.sizes.len();
-        pad == 0 || pad < window.sizes[axis] && window.dilations[axis] == 1
+        pad == 0 || pad < window.sizes[axis] && window.dilations[axis] <= image_len(d, axis).unwrap_or(1)
     };
     require(pads.iter().flatten().enumerate().all(reaches_image))?;
     settings.extend(window.settings(pads));
@@ -165,6 +167,12 @@ fn for_each_axis(d: &Draft, name: &str, default: i64) -> Option<Vec<i64>> {
     axes.map(|axis| d.int_or(&format!("{name}_{axis}"), default)).collect()
 }
 
+/// The length of x along a spatial axis, if it is fixed.
+fn image_len(d: &Draft, axis: usize) -> Option<i64> {
+    let first = if d.flag("channels_last")? { 1 } else { 2 };
+    Some(d.input(0)?.fixed_dims()?[first + axis] as i64)
+}
+
 impl Window {
     fn new(d: &Draft) -> Option<Self> {
         let [sizes, strides, dilations] = ["kernel", "stride", "dilation"].map(|name| for_each_axis(d, name, 1));
@@ -185,9 +193,8 @@ impl Window {
             return Some(Some(spans.map(|span| span - 1).chain(self.sizes.iter().map(|_| 0)).collect()));
         }
 
-        let first_axis = if d.flag("channels_last")? { 1 } else { 2 };
-        let totals = spans.zip(&self.strides).zip(first_axis..).map(|((span, &stride), axis)| {
-            let len = if stride == 1 { 1 } else { d.input(0)?.fixed_dims()?[axis] as i64 };
+        let totals = spans.zip(&self.strides).zip(0..).map(|((span, &stride), axis)| {
+            let len = if stride == 1 { 1 } else { image_len(d, axis)? };
             // With more than one element to spare, the op starts within the image.
             Some(span - 1 - (len - 1).rem_euclid(stride)).filter(|&total| total >= -1).map(|total| total.max(0))
         });

@@ -32,8 +32,10 @@ fn reduce(d: &Draft, operator: &str) -> Option<Term> {
     reduce_term(d, operator, d.input(0)?)
 }
 
+/// ONNX Runtime cannot reduce an empty array of bools, so they go through bytes.
 fn reduce_truths(d: &Draft, operator: &str) -> Option<Term> {
-    reduce_term(d, operator, &d.cast(d.input(0)?, DType::Bool)?)
+    let bytes = d.cast(&d.cast(d.input(0)?, DType::Bool)?, DType::U8)?;
+    d.cast(&reduce_term(d, operator, &bytes)?, DType::Bool)
 }
 
 fn reduce_term(d: &Draft, operator: &str, x: &Term) -> Option<Term> {

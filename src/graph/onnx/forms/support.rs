@@ -42,7 +42,6 @@ const SUPPORT: &[(&str, i64, DTypes)] = &[
     ("Equal Greater GreaterOrEqual Less LessOrEqual", 19, NUMBERS),
     ("BitwiseAnd BitwiseNot BitwiseOr BitwiseXor", 18, DTypes::INTEGERS),
     ("And Equal Not Or Xor", 11, DTypes::BOOL),
-    ("ReduceMax ReduceMin", 20, DTypes::BOOL),
     ("ConstantOfShape", 11, DTypes::of(&[I64])),
     ("Expand Size Tile", 11, VALUES),
     ("Cast Concat Flatten Gather GatherND Identity Reshape Shape Slice Split Squeeze Transpose Unsqueeze", 11, VALUES),
