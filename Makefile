@@ -16,7 +16,8 @@ PREFIX ?= /usr/local
 LIBDIR ?= lib
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases bench bench-c bench-java bench-python clean
+.PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases clean
+.PHONY: bench bench-c bench-java bench-python bench-graphs test-models
 .PHONY: reference cpp-suites memcheck memcheck-short memcheck-long
 
 library:
@@ -91,6 +92,9 @@ accuracy: $(SIGNATURES) $(TEST_ENV)/ready
 oracle: $(SIGNATURES) $(TEST_ENV)/ready $(LIBND4J)/libnd4jcpu.so
 	LIBND4J_DIR=$(LIBND4J) $(TEST_ENV)/bin/pytest -q tests/oracle
 
+test-models: python java build/run_onnx $(BENCH_ENV)/ready
+	$(BENCH_ENV)/bin/python -m pytest -q tests/models
+
 # CASES is a folder with run_cases.py and libnd4j/*.jsonl.
 cases: python $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/python $(CASES)/run_cases.py $(LIBRARY) $(CASES)/libnd4j --verbose --skip tests/skipped_cases.txt
@@ -102,6 +106,7 @@ bench:
 	$(MAKE) bench-c
 	$(MAKE) bench-java
 	$(MAKE) bench-python
+	$(MAKE) bench-graphs
 
 bench-c: $(SIGNATURES) $(BENCH_ENV)/ready $(LIBND4J)/libnd4jcpu.so
 	$(BENCH_ENV)/bin/python -m benches --library $(LIBRARY) --libnd4j $(LIBND4J) $(BENCH)
@@ -111,6 +116,9 @@ bench-java: java $(BENCH_ENV)/ready
 
 bench-python: python $(BENCH_ENV)/ready
 	$(BENCH_ENV)/bin/python -m benches.python $(BENCH)
+
+bench-graphs: python $(BENCH_ENV)/ready
+	$(BENCH_ENV)/bin/python -m benches.graphs $(BENCH)
 
 clean:
 	rm -rf build target bindings/java/*/target $(PACKAGE_PARTS)

@@ -8,7 +8,7 @@ import ndops
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/graphs.md", "docs/python.md"])
 def test_examples(page):
     with ndops.fallback.mode("allow"):
         results = doctest.testfile(str(REPOSITORY / page), module_relative=False, optionflags=doctest.ELLIPSIS)
