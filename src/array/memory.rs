@@ -64,6 +64,23 @@ impl Block {
         Self { start, len, release: None, size_class: None }
     }
 
+    /// The bytes of an owner, which the block keeps. They may not be written.
+    pub fn read_only<T: AsRef<[u8]> + Send + 'static>(owner: T) -> Self {
+        unsafe extern "C" fn release<T>(owner: *mut c_void) {
+            // SAFETY: it is the box below, and a block is released once.
+            drop(unsafe { Box::from_raw(owner.cast::<T>()) });
+        }
+        let owner = Box::into_raw(Box::new(owner));
+        // SAFETY: the box lives until the release, and nothing else touches it.
+        let bytes = unsafe { &*owner }.as_ref();
+        Self {
+            start: bytes.as_ptr().cast_mut(),
+            len: bytes.len(),
+            release: Some((release::<T>, owner.cast())),
+            size_class: None,
+        }
+    }
+
     /// Borrowed memory that is handed back, when the block goes, by calling `release` with `owner`.
     ///
     /// # Safety

@@ -33,13 +33,12 @@ unsafe fn adding(function: &str, graph: *mut NdopsGraph, add: impl FnOnce(&mut G
 
 unsafe fn arrays<'a>(side: &str, handles: *const *const NdopsArray, count: c_int) -> Result<Vec<&'a NdopsArray>> {
     // SAFETY: the exports' contract.
-    let handles = unsafe { list(handles, count, &format!("the {side}s")) }?.iter().enumerate();
-    // SAFETY: the exports' contract.
-    handles
-        .map(|(index, &array)| {
-            unsafe { borrow(array, "the array") }.map_err(|error| error.within(format_args!("{side} {index}")))
-        })
-        .collect()
+    let handles = unsafe { list(handles, count, if side == "input" { "the inputs" } else { "the outputs" }) }?;
+    let borrowed = handles.iter().enumerate().map(|(index, &array)| {
+        // SAFETY: the exports' contract.
+        unsafe { borrow(array, "the array") }.map_err(|error| error.within(format_args!("{side} {index}")))
+    });
+    borrowed.collect()
 }
 
 unsafe fn input_views<'a>(handles: *const *const NdopsArray, count: c_int) -> Result<Vec<View<'a>>> {

@@ -83,12 +83,15 @@ enum Identity {
     Elements(Vec<(u64, u64)>),
 }
 
+/// With its lengths and strides.
+type Operand = (Identity, Dims, Vec<isize>);
+
 /// Steps with equal keys are alike, as long as their constants live.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Key {
     op: &'static str,
     arguments: (Vec<u64>, Vec<i64>, Vec<u8>, Vec<i32>),
-    inputs: Vec<(DType, Option<(Identity, Dims, Vec<isize>)>)>,
+    inputs: Vec<(DType, Option<Operand>)>,
 }
 
 impl Step {

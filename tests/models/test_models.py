@@ -3,9 +3,9 @@
 import numpy as np
 import onnxruntime
 import pytest
+from benches.graphs.models import fetch, make_inputs
 
 import ndops
-from benches.graphs.models import fetch, make_inputs
 from driver import run_onnx
 
 

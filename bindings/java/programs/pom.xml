@@ -36,6 +36,13 @@
       <groupId>org.deeplearning4j</groupId>
       <artifactId>deeplearning4j-nlp</artifactId>
       <version>${nd4j.version}</version>
+      <!-- The image loaders bring OpenCV, and with it an OpenBLAS. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.datavec</groupId>
+          <artifactId>datavec-data-image</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

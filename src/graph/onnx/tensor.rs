@@ -2,7 +2,7 @@
 
 use super::node::lengths;
 use super::proto;
-use crate::array::{Array, ArrayType, DType, Layout, Order, View, ViewMut};
+use crate::array::{Array, ArrayType, Block, DType, Layout, Order, Pinned, View, ViewMut};
 use crate::engine::{copy, filled, read_as};
 use crate::error::Result;
 use crate::graph::Tensor;
@@ -13,6 +13,8 @@ use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path};
 
+/// A tensor this large stays among the model's bytes, however it is aligned there, so that it is in memory only once.
+const SHARED_BYTES: usize = 64 << 10;
 const MOST_EXTERNAL_BYTES: u64 = 1 << 36;
 /// Tied weights may name the same bytes, but no file is read more than this many times over.
 const MOST_READINGS: u64 = 4;
@@ -70,14 +72,15 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&mut self, tensor: &proto::Tensor) -> Result<Tensor> {
-        self.array(tensor).map(Tensor::from).map_err(|error| error.within(format_args!("tensor {:?}", tensor.name)))
+        self.contents(tensor).map_err(|error| error.within(format_args!("tensor {:?}", tensor.name)))
     }
 
-    fn array(&mut self, tensor: &proto::Tensor) -> Result<Array> {
+    fn contents(&mut self, tensor: &proto::Tensor) -> Result<Tensor> {
         let dtype = dtype_of(tensor.element_type.into())?;
         let dims = lengths("the shape", &tensor.dims)?;
         // Each source is checked against the shape before that much memory is asked for.
-        let len = Layout::dense(&dims, Order::C)?.len();
+        let layout = Layout::dense(&dims, Order::C)?;
+        let len = layout.len();
         let (bytes, new) = (len * dtype.size(), || Array::zeros(dtype, &dims, Order::C));
         let mut array;
         if tensor.is_external {
@@ -90,6 +93,12 @@ impl<'a> Reader<'a> {
                 "it has {} bytes; {dtype} of shape {dims:?} takes {bytes}",
                 tensor.raw.len()
             );
+            if bytes >= SHARED_BYTES {
+                return Ok(Tensor {
+                    memory: Pinned::new(Block::read_only(tensor.raw.clone()), 0),
+                    ty: ArrayType { dtype, layout },
+                });
+            }
             array = new()?;
             array.bytes_mut().copy_from_slice(&tensor.raw);
         } else {
@@ -105,7 +114,7 @@ impl<'a> Reader<'a> {
             array = new()?;
             read_as(&listed, &dims, |listed| copy(listed, &array.view_mut().reinterpret(stored)))?;
         }
-        Ok(array)
+        Ok(array.into())
     }
 
     /// The file that holds a tensor's bytes, at the first of them.

@@ -67,6 +67,7 @@ fn running_sum(d: &Draft) -> Option<Term> {
 fn along_lines(d: &Draft, operator: &str) -> Option<Term> {
     let (x, axis) = (d.input(0)?, d.int("axis")?);
     require(resolve_axis(axis, x.rank()).is_ok_and(|axis| d.opset >= 13 || axis == x.rank() - 1))?;
+    d.hint_op();
     node!(d, operator, [x], axis = axis)
 }
 

@@ -24,7 +24,7 @@ pub const OPERATORS: &[Operator] = &[
     one("ArgMin", SEEKING, |n| seek(n, "argmin")),
     one("CumSum", "exclusive reverse", |n| scan(n, "cumsum")),
     one("CumProd", "exclusive reverse", |n| scan(n, "cumprod")),
-    one("Softmax", "axis", |n| along_lines(n, |x, axis| call!(n, "softmax", [x], axis = axis))),
+    one("Softmax", "axis", |n| along_lines(n, |x, axis| softmax(n, x, axis))),
     one("LogSoftmax", "axis", |n| along_lines(n, |x, axis| call!(n, "log_softmax", [x], axis = axis))),
     one("Hardmax", "axis", |n| along_lines(n, |x, axis| call!(n, "ismax", [x], axes = axis))),
 ];
@@ -89,4 +89,14 @@ fn along_lines(n: &Node, apply: impl Fn(&Value, usize) -> Result<Value>) -> Resu
         return apply(x, axis);
     }
     n.reshape(&apply(&call!(n, "flatten_2d", [x], axis = axis)?, 1)?, x.dims())
+}
+
+/// ONNX defines it by five steps. Each rounds to the dtype, which in float16 shows in the result.
+fn softmax(n: &Node, x: &Value, axis: usize) -> Result<Value> {
+    if x.dtype != DType::F16 || x.is_empty() || n.has_hint("softmax") {
+        return call!(n, "softmax", [x], axis = axis);
+    }
+    let largest = call!(n, "reduce_max", [x], axes = axis, keep_dims = true)?;
+    let powers = call!(n, "exp", [call!(n, "subtract", [x, largest])?])?;
+    call!(n, "divide", [powers, call!(n, "reduce_sum", [powers], axes = axis, keep_dims = true)?])
 }

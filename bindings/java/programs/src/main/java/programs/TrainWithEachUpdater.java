@@ -4,7 +4,10 @@ import java.io.IOException;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
+import org.nd4j.linalg.learning.AdaBeliefUpdater;
+import org.nd4j.linalg.learning.GradientUpdater;
 import org.nd4j.linalg.learning.config.*;
 
 /** Trains a narrow MLP with each of ND4J's updaters. */
@@ -34,8 +37,24 @@ public final class TrainWithEachUpdater {
                         return network.score();
                     }));
         }
-        // Deeplearning4j's networks cannot set up this one's state, on any backend.
-        SameDiff graph = Train.graph(new AdaBelief(1e-2));
+        SameDiff graph = Train.graph(new MendedAdaBelief());
         Report.of("AdaBelief", () -> Train.losses(data, 3, batch -> Train.step(graph, batch)));
+    }
+
+    /** ND4J's own throws while it sets up its state, on any backend. The arithmetic is inherited. */
+    private static final class MendedAdaBelief extends AdaBelief {
+        private static final long serialVersionUID = 1;
+
+        MendedAdaBelief() {
+            super(1e-2);
+        }
+
+        @Override
+        public GradientUpdater<?> instantiate(INDArray state, boolean initialise) {
+            AdaBeliefUpdater updater = new AdaBeliefUpdater(this);
+            long length = state.length();
+            updater.setStateViewArray(state.reshape(1, length), new long[] {1, length / 2}, 'c', initialise);
+            return updater;
+        }
     }
 }
