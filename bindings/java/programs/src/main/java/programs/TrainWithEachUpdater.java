@@ -12,6 +12,8 @@ import org.nd4j.linalg.learning.config.*;
 
 /** Trains a narrow MLP with each of ND4J's updaters. */
 public final class TrainWithEachUpdater {
+    private static final int EPOCHS = 5;
+
     private TrainWithEachUpdater() {}
 
     public static void main(String[] arguments) throws IOException {
@@ -32,13 +34,13 @@ public final class TrainWithEachUpdater {
                     Network.initialised(Network.MLP.configuration(DataType.FLOAT, updater, Digits.SIDE, 0.25));
             Report.of(
                     updater.getClass().getSimpleName(),
-                    () -> Train.losses(data, 3, batch -> {
+                    () -> Train.losses(data, EPOCHS, batch -> {
                         network.fit(batch);
                         return network.score();
                     }));
         }
         SameDiff graph = Train.graph(new MendedAdaBelief());
-        Report.of("AdaBelief", () -> Train.losses(data, 3, batch -> Train.step(graph, batch)));
+        Report.of("AdaBelief", () -> Train.losses(data, EPOCHS, batch -> Train.step(graph, batch)));
     }
 
     /** ND4J's own throws while it sets up its state, on any backend. The arithmetic is inherited. */
