@@ -79,3 +79,12 @@ def test_the_gradient_of_a_bias_may_be_left_out(library, rng, op, shapes, ints):
     np.testing.assert_equal(outputs, expected)
     with pytest.raises(LibraryError, match="1 outputs were given; it needs 3"):
         custom.prepare(library, op, inputs, outputs[:1], arguments).run()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_broadcast_weights_whose_padded_size_overflows_are_refused(library, dtype):
+    side = 1 << 28
+    x, weights = np.ones((1, 1, 1, 1), dtype), np.broadcast_to(dtype(1), (side, side, 1, 1))
+    same_mode = Arguments(i=[side, side, 1, 1, 0, 0, 1, 1, 1, 0])
+    with pytest.raises(LibraryError, match="cannot allocate"):
+        custom.prepare(library, "conv2d", [x, weights], [np.zeros_like(x)], same_mode).run()

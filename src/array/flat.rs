@@ -20,7 +20,7 @@ pub type FlatMut<'a> = Flat<'a, Write>;
 unsafe impl<Access> Sync for Flat<'_, Access> {}
 
 impl<'a> Flat<'a> {
-    /// The elements in c order, if the shape info is sound, and puts some next to each other within the buffer.
+    /// The elements in c order, if the shape info is sound, not empty, gapless in that order and within the buffer.
     #[inline(always)]
     pub fn of_buffer(buffer: &'a Pinned, words: &[i64]) -> Option<Self> {
         let (dtype, len) = shape_info::decode_flat(words)?;

@@ -73,3 +73,20 @@ pub fn write(buffer: &Buffer, strings: &[&[u8]]) -> Result {
     unsafe { ptr::copy_nonoverlapping(encoded.as_ptr(), memory.address(), total) };
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::array::{ArrayType, DType, Layout, Order};
+
+    #[test]
+    fn a_view_that_has_moved_off_the_offsets_is_refused() {
+        let buffer = Buffer::unallocated(DType::Utf8, 0).unwrap();
+        write(&buffer, &[b"ab", b"c"]).unwrap();
+        let (memory, layout) = (buffer.pin(), Layout::dense(&[1000], Order::C).unwrap());
+        let claimed = View::of_buffer(&memory, ArrayType { dtype: DType::Utf8, layout }).unwrap();
+        assert!(Strings::read(&claimed.narrow(0, 0..2)).unwrap().iter().eq([&b"ab"[..], b"c"]));
+        let refusal = Strings::read(&claimed.narrow(0, 998..1000)).err().unwrap();
+        assert!(refusal.to_string().contains("the buffer holds 0"));
+    }
+}

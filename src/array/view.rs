@@ -19,7 +19,7 @@ pub enum Write {}
 #[repr(C)]
 pub struct View<'a, Access = Read> {
     data: *mut u8,
-    /// How many bytes follow `data`, where that is known.
+    /// How many bytes of a string array's offsets and text may follow `data`. Zero once a view has moved off them.
     capacity: usize,
     ty: ArrayType,
     marker: PhantomData<(&'a u8, Access)>,
@@ -28,7 +28,8 @@ pub struct View<'a, Access = Read> {
 /// A view that may be written. No two of its elements share an address.
 pub type ViewMut<'a> = View<'a, Write>;
 
-// SAFETY: only the engine writes through a view, and it gives each thread elements of its own.
+// SAFETY: only the engine writes through a view, and it gives each thread elements of its own. An op that calls it from
+// several threads must do the same, which no type enforces.
 unsafe impl<Access> Sync for View<'_, Access> {}
 
 impl<'a> View<'a> {
@@ -141,13 +142,15 @@ impl<'a, Access> View<'a, Access> {
     fn within_span(&self, offset: isize, ty: &ArrayType) -> Self {
         let bytes = |ty: &ArrayType| [ty.extent().start, ty.extent().end].map(|end| end * ty.dtype.size() as isize);
         let ([low, high], [start, end]) = (bytes(self), bytes(ty));
-        assert!(!ty.dtype.is_string() && (ty.is_empty() || low <= offset + start && offset + end <= high));
+        assert!(!ty.dtype.is_string());
+        assert!(ty.is_empty() || !self.dtype.is_string() && low - start <= offset && offset <= high - end);
         Self { data: self.data.wrapping_offset(offset), capacity: self.capacity, ty: ty.clone(), marker: PhantomData }
     }
 
     fn derive(&self, offset: isize, layout: Layout) -> Self {
         let data = self.data.wrapping_offset(offset * self.dtype.size() as isize);
-        Self { data, capacity: self.capacity, ty: ArrayType { dtype: self.dtype, layout }, marker: PhantomData }
+        let capacity = if offset == 0 { self.capacity } else { 0 };
+        Self { data, capacity, ty: ArrayType { dtype: self.dtype, layout }, marker: PhantomData }
     }
 
     /// The same bits read as another dtype of the same size.

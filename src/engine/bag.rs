@@ -4,7 +4,7 @@ use super::copy::{copy, duplicate, fill, write_as};
 use super::gather::gather;
 use super::indices::first_outside;
 use super::pool::{self, Shared};
-use crate::array::{Array, DType, Dims, Order, Scalar, View, ViewMut, try_vec};
+use crate::array::{Array, DType, Dims, Order, Scalar, View, ViewMut, overlap, try_vec};
 use crate::error::Result;
 use crate::kernels::bag::{BagKernel, Bags};
 use std::slice;
@@ -36,7 +36,7 @@ pub struct Table<'a> {
 
 /// Sub-array `i` of `z` becomes the sum of the rows that `indices[bounds[i]..bounds[i + 1]]` name, each times its weight.
 ///
-/// Every index is checked before the first write. `z` must not overlap an input.
+/// Every index is checked before the first write.
 pub fn sum_bags(table: Table, indices: &View, weights: Option<&View>, bounds: &[usize], z: &ViewMut) -> Result {
     let (bags, row_count) = (bounds.len() - 1, table.rows.dims()[0]);
     assert!(z.dims()[0] == bags && bounds.is_sorted() && bounds[bags] <= indices.len());
@@ -85,7 +85,8 @@ fn sum_contiguous(table: Table, indices: &View, weights: Option<&View>, bounds: 
         Some(Fused { bits: 4, .. }) => BagKernel::of_nibbles(),
         _ => BagKernel::of_elements(rows.dtype),
     };
-    if z.dtype != kernel.dtype || width > 1 && z.strides()[1] != 1 {
+    let clobbers = [rows, indices].into_iter().chain(weights).any(|input| overlap::may_overlap(input, z.as_input()));
+    if clobbers || z.dtype != kernel.dtype || width > 1 && z.strides()[1] != 1 {
         let mut sums = Array::recycled(kernel.dtype, z.dims(), Order::C)?;
         sum_contiguous(table, indices, weights, bounds, &sums.view_mut())?;
         return copy(&sums.view(), z);
@@ -109,7 +110,7 @@ fn sum_contiguous(table: Table, indices: &View, weights: Option<&View>, bounds: 
             row_stride: rows.strides()[0] * rows.dtype.size() as isize,
             row_bytes,
             trailer: fused.map(|fused| fused.trailer),
-            // SAFETY: the indices are contiguous, and nothing writes them.
+            // SAFETY: the indices are contiguous, and the sums do not overlap them.
             indices: unsafe { slice::from_raw_parts(indices.data().cast(), bounds[bags.end]) },
             weights: weights.as_ref().map_or(std::ptr::null(), |weights| weights.data()),
             bounds: &bounds[bags.start..=bags.end],

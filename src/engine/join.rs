@@ -98,6 +98,9 @@ impl Strips {
     }
 
     /// Takes the start and length of the tile along each axis.
+    ///
+    /// # Safety
+    /// The tile must lie within the output, and no other thread may have any of it.
     unsafe fn copy_tile(&self, (row, rows): (usize, usize), (first, cols): (usize, usize), streams: bool) {
         let size = self.size as isize;
         if (2..=MAX_WAYS).contains(&cols)

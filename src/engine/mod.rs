@@ -1,7 +1,8 @@
 //! Loop planning. Each primitive here takes views of any layout and dtype, cuts them into tiles that a
 //! kernel can take, and spreads those over threads. None is generic over the op or the dtype.
 //!
-//! The primitives are safe to call with any views: an input that an output would clobber is copied first.
+//! The primitives are safe to call with any views. Shapes that do not agree are a bug in the caller, and panic. Unless
+//! a primitive says otherwise, an input that an output would clobber is copied first.
 
 mod attention;
 pub mod bag;

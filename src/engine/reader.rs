@@ -11,19 +11,22 @@ use std::slice;
 
 pub const BLOCK: usize = 1024;
 
-pub struct Reader<P> {
+pub struct Reader<'a, P> {
     vector: Strided,
+    len: usize,
     port: Port,
     stage: Stage,
     _blocks: Blocks,
-    marker: PhantomData<P>,
+    marker: PhantomData<&'a [P]>,
 }
 
-impl<P: Primitive> Reader<P> {
-    pub fn new(vector: &View) -> Result<Self> {
+impl<'a, P: Primitive> Reader<'a, P> {
+    /// Nothing may write the vector while a piece of it is borrowed.
+    pub fn new(vector: &View<'a>) -> Result<Self> {
         let blocks = Blocks::new(2, BLOCK * size_of::<i64>(), 0)?;
         Ok(Self {
             vector: Strided { start: vector.data(), row_stride: 0, col_stride: Axis::<1>::of(&[vector], 0).strides[0] },
+            len: vector.len().min(vector.dims()[0]),
             port: Port::input(vector.dtype, P::DTYPE),
             stage: Stage::new(&blocks, 0),
             _blocks: blocks,
@@ -36,7 +39,8 @@ impl<P: Primitive> Reader<P> {
         if count == 0 {
             return &[];
         }
-        // SAFETY: the piece lies within the vector and fits the blocks, and no output overlaps either.
+        assert!(count <= BLOCK && first + count <= self.len);
+        // SAFETY: the piece lies within the vector and fits the blocks. Its users isolate the vector from their outputs.
         unsafe {
             let loaded = self.port.load(self.vector.from(0, first), Tile::row(count), &mut self.stage);
             slice::from_raw_parts(loaded.start.cast(), count)

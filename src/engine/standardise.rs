@@ -4,7 +4,7 @@ use super::copy::{fill, isolating};
 use super::nest::{Axis, Pieces, SHORT, place};
 use super::port::{Blocks, Port, Stage};
 use super::{MAX_LINE, Reduction, pool, reduce};
-use crate::array::{Array, Axes, Order, Scalar, View, ViewMut, overlap};
+use crate::array::{Array, Axes, DType, Order, Scalar, View, ViewMut, overlap};
 use crate::error::Result;
 use crate::kernels::standardise::{Job, backward, forward};
 use crate::kernels::{Rows, Tile, fold};
@@ -61,7 +61,7 @@ impl<'a> Pass<'a> {
     fn new(inputs: &'a [&View], parameters: &'a View, epsilon: f64, output: &'a ViewMut) -> Self {
         assert!(output.rank() == 2 && inputs.iter().all(|input| input.has_dims(output.dims())));
         assert!(LENGTHS.contains(&output.dims()[1]) && parameters.has_dims(&[2, output.dims()[1]]));
-        assert!(parameters.strides()[1] == 1 && fold::sum(parameters.dtype).input == parameters.dtype);
+        assert!(parameters.strides()[1] == 1 && matches!(parameters.dtype, DType::F32 | DType::F64));
         Self { inputs, parameters, epsilon, output }
     }
 

@@ -1,4 +1,7 @@
-//! Inner loops. They get checked, contiguous data from the engine, and cannot fail.
+//! Inner loops. They get checked tiles from the engine, and cannot fail.
+//!
+//! A kernel is a function pointer beside the dtypes, counts and widths that it was compiled for. The engine trusts
+//! those fields, so only a kernel's constructor may set them.
 
 pub mod bag;
 pub mod bins;

@@ -18,7 +18,7 @@ pub unsafe fn copy(from: Strided, to: Strided, tile: Tile, size: usize) {
     unsafe { run_sized(&Job { from, to, tile }, size) }
 }
 
-/// Writes the elements of the first `tile.rows` contiguous runs alternately to `to`. There must be at least 2.
+/// Writes the elements of the first `tile.rows` contiguous runs alternately to `to`. There must be 2 to [`MAX_WAYS`].
 ///
 /// # Safety
 /// Each run must hold `tile.cols` elements of `size` bytes, and `to` the whole tile. It must overlap none of them.
@@ -116,7 +116,8 @@ struct Zipping {
 impl Zipping {
     #[inline(always)]
     unsafe fn run<W: Primitive, const JOIN: bool>(&self) {
-        // SAFETY: a constant number of ways lets the compiler use shuffles.
+        // A constant number of ways lets the compiler use shuffles.
+        // SAFETY: the tile has from 2 to `MAX_WAYS` rows.
         unsafe {
             match self.tile.rows {
                 2 => self.ways::<W, JOIN, 2>(),

@@ -186,6 +186,8 @@ impl Chain {
         }
     }
 
+    /// # Safety
+    /// Each place must be valid for `tile`, and each block and stage must hold one.
     #[inline]
     unsafe fn run_pass(&self, pass: &Pass, places: &[Strided], blocks: &Blocks, stages: &mut [Stage], tile: Tile) {
         let locate = |operand: &Operand| match &operand.place {

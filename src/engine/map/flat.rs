@@ -67,6 +67,8 @@ pub(super) fn run(step: Step, inputs: &[Flat], outputs: &[FlatMut]) -> Option<Re
     ))
 }
 
+/// # Safety
+/// The operands must have passed the checks of [`run`], and no other thread may have any of `part`.
 #[inline(always)]
 unsafe fn run_part(step: Step, inputs: &[Flat], outputs: &[FlatMut], part: Range<usize>, streams: bool) {
     let (mut rows, mut chunks) = ([Rows::NONE; MAX_OPERANDS], [const { Chunk::UNINIT }; MAX_OPERANDS]);

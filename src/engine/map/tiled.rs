@@ -129,6 +129,8 @@ impl<'a> Tiling<'a> {
         Ok(())
     }
 
+    /// # Safety
+    /// Each operand's place must be valid for `tile`, and the stages must hold one unless nothing is staged.
     #[inline]
     unsafe fn run_tile(&self, place: impl Fn(usize) -> Strided, tile: Tile, stages: &mut [Stage]) {
         let port = |operand: usize| &self.operands[operand].1;

@@ -111,6 +111,9 @@ struct Task<'a> {
 
 impl Task<'_> {
     /// Computes a block of `c` that starts at panel `first_panel`.
+    ///
+    /// # Safety
+    /// The block's matrices must be valid, and `scratch` must hold `b_bytes` and then a band of staged rows.
     unsafe fn run(&self, block: &Product, first_panel: usize, scratch: *mut u8) -> Result {
         let (gemm, size) = (self.gemm, self.gemm.dtype.size());
         let bands =

@@ -31,8 +31,9 @@ impl Panels {
         Self { first: Rows::new(start, row_bytes), stride: depth as isize * row_bytes }
     }
 
+    /// Padding can take a broadcast matrix beyond any address, and then the allocation must fail.
     pub fn bytes(gemm: &Gemm, tile: Tile) -> usize {
-        tile.rows * tile.cols.next_multiple_of(gemm.panel_cols) * gemm.dtype.size()
+        tile.rows.saturating_mul(tile.cols.next_multiple_of(gemm.panel_cols) * gemm.dtype.size())
     }
 
     pub fn skip(self, panels: usize) -> Self {

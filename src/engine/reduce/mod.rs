@@ -52,6 +52,7 @@ pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, outputs: &[&V
             && output.has_dims(&axes.collapse(dims))
     );
     assert!(terms.as_ref().map_or(inputs.len() == fold.inputs, |(terms, _)| inputs.len() == usize::from(terms.inputs)
+        && fold.inputs == 1
         && terms.output.size() == fold.input.size()));
     assert!(
         finish

@@ -27,6 +27,7 @@ pub fn resample(input: &View, steps: &Steps, output: &ViewMut) -> Result {
     if output.is_empty() {
         return Ok(());
     }
+    assert!(!input.is_empty());
     if overlap::may_overlap(input, output.as_input()) {
         return isolating(&[input], |_| true, |inputs| resample(inputs[0], steps, output));
     }

@@ -145,7 +145,7 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
     let [inputs, points] = [x, gradient].map(|view| view.dims()[1..last].iter().product::<usize>());
     let blocking = Blocking::new(window, x, gradient, points * (1024 / inputs.max(points)).max(1), false);
     let nanos = nanos(window, x, gradient, 4 * needs.dtype.size());
-    // The kernel takes whole chunks of channels, and finds a sum at a fixed distance from its input.
+    // The kernel takes whole chunks of channels, and finds a sum at its input's offset.
     let is_direct = [x, gradient, result.as_input()].iter().all(|operand| needs.are_met_by(operand))
         && x.dims()[last].is_multiple_of(needs.channels)
         && result.strides() == x.strides();
@@ -153,11 +153,10 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
     for_each_block(&blocking, channel_pieces(x, true), nanos, |block, channels| {
         let route = |x: &View, gradient: &View, sums: &ViewMut| {
             let channels = channels.len().next_multiple_of(needs.channels);
-            let to_sums = sums.data().addr().wrapping_sub(x.data().addr()) as isize;
             fill(Scalar::Signed(0), sums)?;
             Zones::new(block, x, gradient)?.for_each(|zone| {
                 // SAFETY: the operands have room for whole chunks of channels, and the sums are laid out as `x` is.
-                unsafe { route_to_max(needs.dtype, &Routing { zone, channels, to_sums }) }
+                unsafe { route_to_max(needs.dtype, &Routing { zone, channels, inputs: x.data(), sums: sums.data() }) }
             });
             Ok(())
         };

@@ -1,7 +1,7 @@
 //! A convolution's weights, rearranged for the kernel that suits its groups.
 
 use super::sweep::Sweep;
-use super::{Slide, channelwise, dense, narrow};
+use super::{Slide, channelwise, dense, narrow, tap_count};
 use crate::array::{Array, Axes, DType, Dims, Order, View, ViewMut, overlap, try_vec};
 use crate::engine::copy::duplicate;
 use crate::engine::{Epilogue, Packed, copy, isolating, read_as, write_as};
@@ -43,6 +43,7 @@ impl Filter {
         let &[ref window @ .., group_inputs, out_channels] = weights.dims() else { panic!("weights have channels") };
         let (taps, group_outputs) = (window.iter().product(), out_channels / groups);
         assert!(dtype.is_float() && group_outputs * groups == out_channels);
+        assert!(bias.is_none_or(|bias| bias.len() == out_channels));
 
         let is_few = |channels: usize| (1..groups.min(WIDTH)).contains(&channels);
         let kind = if group_inputs == 1 && is_few(group_outputs) || group_outputs == 1 && is_few(group_inputs) {
@@ -102,7 +103,7 @@ pub fn convolve(filter: &Filter, window: &[Slide], x: &View, z: &ViewMut) -> Res
 pub fn convolve_then(filter: &Filter, window: &[Slide], x: &View, z: &ViewMut, epilogue: Option<&Epilogue>) -> Result {
     let last = window.len() + 1;
     assert!(x.dims()[last..] == [filter.in_channels] && z.dims()[last..] == [filter.out_channels]);
-    assert!(x.dims()[0] == z.dims()[0] && window.iter().map(|slide| slide.size).product::<usize>() == filter.taps);
+    assert!(x.dims()[0] == z.dims()[0] && tap_count(window) == filter.taps);
     if z.is_empty() {
         return Ok(());
     }

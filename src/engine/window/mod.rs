@@ -84,7 +84,11 @@ impl Slide {
     }
 }
 
-/// The greatest.
+fn tap_count(window: &[Slide]) -> usize {
+    window.iter().map(|slide| slide.size).product()
+}
+
+/// The greatest number that divides both.
 pub fn common_divisor(mut divisor: usize, mut rest: usize) -> usize {
     while rest > 0 {
         (divisor, rest) = (rest, divisor % rest);

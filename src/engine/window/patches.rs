@@ -40,6 +40,8 @@ impl<'a> Patching<'a> {
         };
         let run = [(1 + axes, last.dilation), (1 + 2 * axes, last.stride)].into_iter().find(is_run);
         let Some((run_axis, _)) = run.filter(|_| !columns.is_empty()) else { return Ok(None) };
+        assert!(window.iter().map(|slide| &slide.size).eq(&columns.dims()[2..2 + axes]));
+
         let lengths = window.iter().zip(counts).map(|(slide, count)| (count - 1) * slide.stride + slide.span());
         let (batch, channels) = (images.dims()[0], images.dims()[1]);
         let plane = lengths.clone().fold(1, usize::saturating_mul);

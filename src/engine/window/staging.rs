@@ -25,7 +25,7 @@ impl Needs {
     }
 }
 
-/// Calls `body` with uninitialised room for a copy of each operand that is given. Rooms share one allocation.
+/// Calls `body` with room, of arbitrary contents, for a copy of each operand that is given. Rooms share one allocation.
 pub fn with_rooms<const N: usize>(
     needs: Needs,
     operands: [Option<&ArrayType>; N],

@@ -3,12 +3,12 @@
 //! A task totals one slice of the channels over one share of the points, in a table that stays in the cache. The shares
 //! depend on the shapes alone, and are then summed.
 
-use super::Slide;
 use super::blocks::Blocking;
 use super::dense::list_runs;
 use super::staging::{Needs, with_rooms};
 use super::sweep::Sweep;
 use super::zones::Zones;
+use super::{Slide, tap_count};
 use crate::array::{Array, ArrayType, Axes, DType, Dims, Layout, Order, Scalar, View, ViewMut, overlap};
 use crate::engine::nest::Pieces;
 use crate::engine::{Reduction, copy, fill, isolating, pool, reduce};
@@ -50,6 +50,10 @@ pub fn weights_gradient(
     let last = window.len() + 1;
     let (inputs, outputs) = (result.dims()[last - 1], result.dims()[last] / groups);
     assert!(x.dims()[last] == groups * inputs && dz.dims()[last] == groups * outputs);
+    assert!(
+        matches!(dtype, DType::F32 | DType::F64)
+            && tap_count(window) == result.dims()[..last - 1].iter().product::<usize>()
+    );
     if inputs > 1 || outputs >= groups.min(WIDTH) {
         return Gradient::dense(dtype, window, groups, x, dz).run(result);
     }
@@ -77,7 +81,7 @@ impl<'a> Gradient<'a> {
         let [inputs, outputs] = [x, dz].map(|images| images.dims()[window.len() + 1] / groups);
         let mut width = WIDEST_SLICE;
         while width > NARROWEST_SLICE
-            && width.min(inputs) * width.min(outputs) > TABLE_BYTES / dtype.size() / taps(window)
+            && width.min(inputs) * width.min(outputs) > TABLE_BYTES / dtype.size() / tap_count(window)
         {
             width /= 2;
         }
@@ -192,8 +196,4 @@ impl<'a> Gradient<'a> {
             body(operands[0], operands[1])
         })
     }
-}
-
-fn taps(window: &[Slide]) -> usize {
-    window.iter().map(|slide| slide.size).product()
 }

@@ -10,8 +10,9 @@ use std::marker::PhantomData;
 pub struct Routing<'a> {
     pub zone: Zone<'a>,
     pub channels: usize,
-    /// Bytes from an input to the sum of its gradients.
-    pub to_sums: isize,
+    /// Where the inputs start, and where the sums of their gradients do, which are laid out alike.
+    pub inputs: *const u8,
+    pub sums: *mut u8,
 }
 
 /// Adds each gradient to the sum of the first tap that holds the window's maximum, or its first NaN.
@@ -31,11 +32,12 @@ struct RouteToMax<P, const W: usize>(PhantomData<P>);
 
 impl<P: Primitive, const W: usize> Routine<Routing<'_>> for RouteToMax<P, W> {
     #[inline(always)]
-    unsafe fn run<I: Isa>(&Routing { zone, channels, to_sums }: &Routing) {
+    unsafe fn run<I: Isa>(&Routing { zone, channels, inputs, sums }: &Routing) {
         for (point, first) in
             zone.points.iter().flat_map(|point| (0..channels).step_by(W).map(move |first| (point, first)))
         {
             let (mut best, mut winners) = ([P::LOWEST; W], [0u32; W]);
+            let first_sum = sums.wrapping_add(point.input.addr().wrapping_sub(inputs.addr()));
             // SAFETY: the job covers these channels of each tap, sum and gradient.
             unsafe {
                 for (number, tap) in (0..).zip(zone.taps) {
@@ -48,7 +50,7 @@ impl<P: Primitive, const W: usize> Routine<Routing<'_>> for RouteToMax<P, W> {
                 }
                 let gradients = load::<I, P, W>(point.output, first);
                 for (number, tap) in (0..).zip(zone.taps) {
-                    let at = point.input.offset(tap.offset + to_sums).cast_mut();
+                    let at = first_sum.offset(tap.offset);
                     let mut sums = load::<I, P, W>(at, first);
                     for lane in 0..W {
                         sums[lane] = sums[lane].add(if winners[lane] == number { gradients[lane] } else { P::ZERO });

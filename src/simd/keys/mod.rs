@@ -1,6 +1,6 @@
 //! Registers of integer sort keys, on the instruction sets that can shuffle them at will.
 //!
-//! The types here are reachable only through [`compile`], which has checked the CPU.
+//! Only [`compile`], which has checked the CPU, may name the register types that [`Key`] lists.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;

@@ -5,8 +5,8 @@
 mod integers;
 mod panels;
 
-use super::{Filter, Slide, convolve};
-use crate::array::{Array, ArrayType, DType, Dims, Order, View, ViewMut};
+use super::{Filter, Slide, convolve, tap_count};
+use crate::array::{Array, ArrayType, DType, DTypes, Dims, Order, View, ViewMut};
 use crate::engine::map;
 use crate::error::Result;
 use crate::kernels::Params;
@@ -55,6 +55,7 @@ pub struct Weights<'a> {
 
 pub struct QuantisedFilter {
     route: Route,
+    taps: usize,
     x_offset: i32,
     rescaling: Rescaling,
 }
@@ -82,11 +83,12 @@ impl QuantisedFilter {
                 centre(codes, &View::of_slice(offsets), &centred.view_mut())?;
                 Route::Floats(Filter::new(dtype, &centred.view(), None, groups)?, dtype)
             };
-        Ok(Self { route, x_offset, rescaling })
+        Ok(Self { route, taps: codes.dims()[..codes.rank() - 2].iter().product(), x_offset, rescaling })
     }
 
     /// As [`convolve`], with the window that the filter was made for. `z` must not overlap `x`.
     pub fn convolve(&self, window: &[Slide], x: &View, z: &ViewMut) -> Result {
+        assert!(z.is_empty() || tap_count(window) == self.taps && DTypes::NUMBERS.contains(z.dtype));
         match &self.route {
             _ if z.is_empty() => Ok(()),
             Route::Integers(panels) => integers::run(panels, &self.rescaling, window, x, z),
