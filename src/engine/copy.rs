@@ -1,7 +1,8 @@
 //! Copies and conversions between any two layouts.
 
 use super::map::{self, Step};
-use crate::array::{Array, DType, Order, Primitive, Scalar, View, ViewMut, overlap, try_vec};
+use super::slices::{collected, filled};
+use crate::array::{Array, DType, Order, Primitive, Scalar, View, ViewMut, overlap};
 use crate::error::Result;
 use crate::kernels::{LANES, Params, cast};
 
@@ -42,8 +43,7 @@ pub fn duplicate(from: &View, dtype: DType, order: Order) -> Result<Array> {
 
 /// The elements in c order, converted to `P`.
 pub fn to_vec<P: Primitive>(from: &View) -> Result<Vec<P>> {
-    let mut items = try_vec(from.len())?;
-    items.resize(from.len(), P::ZERO);
+    let mut items = filled(P::ZERO, from.len())?;
     write_as(&ViewMut::of_mut_slice(&mut items), from.dims(), |to| copy(from, to))?;
     Ok(items)
 }
@@ -88,11 +88,8 @@ pub fn write_as(output: &ViewMut, dims: &[usize], write: impl FnOnce(&ViewMut) -
 pub fn isolating(inputs: &[&View], at_risk: impl Fn(&View) -> bool, run: impl FnOnce(&[&View]) -> Result) -> Result {
     let copies =
         inputs.iter().map(|input| at_risk(input).then(|| duplicate(input, input.dtype, input.order())).transpose());
-    let copies = copies.collect::<Result<Vec<_>>>()?;
-    let views: Vec<_> = copies
-        .iter()
-        .zip(inputs)
-        .map(|(copy, &input)| copy.as_ref().map_or_else(|| input.clone(), Array::view))
-        .collect();
-    run(&views.iter().collect::<Vec<_>>())
+    let copies = collected(copies)?;
+    let views =
+        copies.iter().zip(inputs).map(|(copy, &input)| copy.as_ref().map_or_else(|| input.clone(), Array::view));
+    run(&collected(collected(views.map(Ok))?.iter().map(Ok))?)
 }

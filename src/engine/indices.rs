@@ -2,6 +2,7 @@
 
 use super::nest::Pieces;
 use super::reader::{BLOCK, Reader};
+use super::window::common_divisor;
 use super::{filled, map, pool};
 use crate::array::{ArrayType, DType, Layout, Scalar, View, ViewMut};
 use crate::error::Result;
@@ -54,7 +55,7 @@ pub(super) fn along_one_axis(array: &View, tuples: &View, then: impl FnOnce(&Vie
     (0..depth).try_for_each(|axis| check(&tuples.index(1, axis), array.dims()[axis]))?;
 
     let leading = array.pick(0..depth);
-    let step = leading.strides().iter().fold(0, |step, stride| greatest_divisor(step, stride.abs())).max(1);
+    let step = leading.strides().iter().map(|stride| stride.unsigned_abs()).fold(0, common_divisor).max(1) as isize;
     let extent = leading.extent();
     let mut indices = filled((-extent.start / step) as i64, count)?;
     let (kernel, sums) = ((ADVANCE.kernel)(DType::I64), ViewMut::of_mut_slice(&mut indices));
@@ -69,8 +70,4 @@ pub(super) fn along_one_axis(array: &View, tuples: &View, then: impl FnOnce(&Vie
     let merged =
         unsafe { View::from_raw(array.data().wrapping_offset(extent.start * array.dtype.size() as isize), ty) }?;
     then(&merged, sums.as_input())
-}
-
-fn greatest_divisor(a: isize, b: isize) -> isize {
-    if b == 0 { a } else { greatest_divisor(b, a % b) }
 }

@@ -4,11 +4,12 @@ use super::copy::{copy, isolating};
 use super::map::STREAM_BYTES;
 use super::nest::Pieces;
 use super::pool::{self, Shared};
+use super::slices::collected;
 use crate::array::{Order, View, ViewMut, overlap};
 use crate::error::Result;
 use crate::kernels::moves::{self, MAX_WAYS};
 use crate::kernels::{Strided, Tile};
-use crate::simd;
+use crate::simd::{self, CACHE_LINE};
 use smallvec::SmallVec;
 
 /// Bytes of the output in a tile. They stay in the first-level cache while the parts take turns to write them.
@@ -17,7 +18,6 @@ const TILE_BYTES: usize = 16 << 10;
 const ROW_TILE_BYTES: usize = 64 << 10;
 /// Bytes that a part of average width should have in a tile, to be worth a call; and that a row needs to be streamed.
 const RUN_BYTES: usize = 512;
-const CACHE_LINE: usize = 64;
 
 /// NumPy's `concatenate`, into `whole`. A part may lack the axis, and then takes one position on it.
 pub fn join(parts: &[View], axis: usize, whole: &ViewMut) -> Result {
@@ -27,8 +27,8 @@ pub fn join(parts: &[View], axis: usize, whole: &ViewMut) -> Result {
     }
     let at_risk = |part: &View| overlap::may_overlap(part, whole.as_input());
     if parts.iter().any(at_risk) {
-        return isolating(&Vec::from_iter(parts), at_risk, |parts| {
-            join(&Vec::from_iter(parts.iter().copied().cloned()), axis, whole)
+        return isolating(&collected(parts.iter().map(Ok))?, at_risk, |parts| {
+            join(&collected(parts.iter().map(|&part| Ok(part.clone())))?, axis, whole)
         });
     }
     if let Some(strips) = [Order::C, Order::F].into_iter().find_map(|order| Strips::new(parts, axis, whole, order)) {

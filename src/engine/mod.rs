@@ -50,6 +50,6 @@ pub use reduce::{Reduction, reduce};
 pub use scan::scan;
 pub use scatter::scatter;
 pub use search::search;
-pub use slices::{filled, for_each_mut};
+pub use slices::{collected, filled, for_each_mut};
 pub use table::Table;
 pub use workspace::Workspace;

@@ -12,6 +12,15 @@ pub fn filled<T: Clone>(item: T, len: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
+/// The items, or the first error among them.
+pub fn collected<T>(items: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut list = try_vec(items.len())?;
+    for item in items {
+        list.push(item?);
+    }
+    Ok(list)
+}
+
 /// Calls `body` on disjoint runs of whole units of `items`, each with the position at which it starts.
 pub fn for_each_mut<T: Send>(
     items: &mut [T],

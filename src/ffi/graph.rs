@@ -4,7 +4,7 @@ use super::array::{NdopsArgument, NdopsArray, positional};
 use super::error::{guard, guard_count, guard_status};
 use super::pointers::{borrow, borrow_mut, delete, into_handle, lasting_text, list, list_mut, utf8, with_path};
 use crate::array::{DType, DTypes, Order, View, shape_info};
-use crate::engine::duplicate;
+use crate::engine::{collected, duplicate};
 use crate::error::Result;
 use crate::graph::{Compiled, Graph, Id, Value, onnx};
 use crate::ops::custom::registry;
@@ -38,12 +38,12 @@ unsafe fn arrays<'a>(side: &str, handles: *const *const NdopsArray, count: c_int
         // SAFETY: the exports' contract.
         unsafe { borrow(array, "the array") }.map_err(|error| error.within(format_args!("{side} {index}")))
     });
-    borrowed.collect()
+    collected(borrowed)
 }
 
 unsafe fn input_views<'a>(handles: *const *const NdopsArray, count: c_int) -> Result<Vec<View<'a>>> {
     // SAFETY: the exports' contract.
-    unsafe { arrays("input", handles, count) }?.into_iter().map(NdopsArray::view).collect()
+    collected(unsafe { arrays("input", handles, count) }?.into_iter().map(NdopsArray::view))
 }
 
 /// An empty graph. Free it with ndops_graph_delete().
@@ -148,12 +148,7 @@ pub unsafe extern "C" fn ndops_graph_node(
             ensure!(result_count > 0, "result_count is {result_count}; it must be at least 1");
             // SAFETY: the exports' contract.
             let arguments = unsafe { positional(op, inputs.len(), arguments, argument_count) }?;
-            graph.add_op(
-                op,
-                &inputs.iter().copied().map(value_id).collect::<Result<Vec<_>>>()?,
-                arguments,
-                result_count as usize,
-            )
+            graph.add_op(op, &collected(inputs.iter().copied().map(value_id))?, arguments, result_count as usize)
         };
         add().map_err(|error| error.within(op.name))
     };
@@ -212,7 +207,7 @@ pub unsafe extern "C" fn ndops_graph_run(
             (unsafe { list_mut(results, capacity.into(), "the results") }?, compiled.source.outputs.len());
         if !places.is_empty() {
             ensure!(count <= places.len(), "there are {count} results, but room for only {capacity}");
-            let arrays = compiled.run(&inputs)?.into_iter().map(NdopsArray::owning).collect::<Result<Vec<_>>>()?;
+            let arrays = collected(compiled.run(&inputs)?.into_iter().map(NdopsArray::owning))?;
             places.iter_mut().zip(arrays).for_each(|(place, array)| _ = place.write(into_handle(array)));
         }
         Ok(count as c_int)
@@ -240,7 +235,7 @@ pub unsafe extern "C" fn ndops_graph_run_into(
                 arrays("output", outputs.cast(), output_count)?,
             )
         };
-        compiled.0.run_into(&inputs, &outputs.into_iter().map(NdopsArray::view_mut).collect::<Result<Vec<_>>>()?)
+        compiled.0.run_into(&inputs, &collected(outputs.into_iter().map(NdopsArray::view_mut))?)
     })
 }
 

@@ -55,5 +55,7 @@ mod operands;
 
 mod pointers;
 
+mod raw;
+
 #[cfg(test)]
 mod tests;

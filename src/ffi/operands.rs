@@ -2,12 +2,20 @@
 
 use super::pointers::array_type;
 use crate::array::{ArrayType, Buffer, Pinned, View, ViewMut};
+use crate::engine::collected;
 use crate::error::Result;
 use crate::ops::custom::{Arguments, Call, Input, Mode, Op};
 use smallvec::SmallVec;
 
 /// The most inputs, or outputs, that one call may have.
-const MAX_OPERANDS: usize = 1 << 20;
+pub(super) const MAX_OPERANDS: usize = 1 << 20;
+
+/// Makes sure that a list of operands can grow to `len` without aborting.
+#[inline(always)]
+pub(super) fn make_room<A: smallvec::Array>(list: &mut SmallVec<A>, len: usize) -> Result {
+    ensure!(len <= list.capacity() || list.try_reserve(len - list.len()).is_ok(), "cannot allocate {len} operands");
+    Ok(())
+}
 
 #[derive(Clone)]
 pub(super) enum Data {
@@ -53,9 +61,7 @@ impl Slots {
         let position = usize::try_from(index).ok().filter(|&position| position < MAX_OPERANDS);
         let Some(position) = position else { bail!("the index is {index}; it must be from 0 to {}", MAX_OPERANDS - 1) };
         if position >= self.0.len() {
-            self.0
-                .try_reserve(position + 1 - self.0.len())
-                .map_err(|_| error!("cannot allocate {} slots", position + 1))?;
+            make_room(&mut self.0, position + 1)?;
             self.0.resize(position + 1, None);
         }
         self.0[position] = None;
@@ -78,7 +84,7 @@ impl Slots {
         known: impl Fn(usize) -> bool,
         plan: impl FnOnce(&[Input]) -> Result<T>,
     ) -> Result<T> {
-        let pins: Vec<_> = self.0.iter().map(|slot| slot.as_ref()?.buffer().map(Buffer::pin)).collect();
+        let pins = collected(self.0.iter().map(|slot| Ok(slot.as_ref().and_then(Slot::buffer).map(Buffer::pin))))?;
         let input = |(index, pinned)| {
             let slot = self.get(index).ok_or_else(|| error!("input {index} is not set"))?;
             let has_data = slot.ty.is_empty() || !matches!(slot.data, Data::Raw(data) if data.is_null());
@@ -88,7 +94,7 @@ impl Slots {
                 values: values.map_err(|error| error.within(format_args!("input {index}")))?,
             })
         };
-        plan(&pins.iter().enumerate().map(input).collect::<Result<Vec<_>>>()?)
+        plan(&collected(pins.iter().enumerate().map(input))?)
     }
 }
 
@@ -110,19 +116,24 @@ impl Operands {
     #[inline]
     pub(super) fn call(&self, op: &Op, arguments: &Arguments, mode: Mode, run: impl FnOnce(&Call) -> Result) -> Result {
         let stand_ins = if self.in_place { op.outputs.len().min(self.inputs.len()) } else { 0 };
-        let mut slots = SmallVec::<[&Slot; 8]>::new();
+        let (mut slots, output_count) = (SmallVec::<[&Slot; 8]>::new(), self.outputs.len().max(stand_ins));
+        make_room(&mut slots, self.inputs.len() + output_count)?;
         for index in 0..self.inputs.len() {
             slots.push(self.inputs.get(index).ok_or_else(|| error!("input {index} is not set").in_signature())?);
         }
-        for index in 0..self.outputs.len().max(stand_ins) {
+        for index in 0..output_count {
             let slot = self.outputs.get(index).or(self.inputs.get(index).filter(|_| self.in_place));
             slots.push(slot.ok_or_else(|| error!("output {index} is not set").in_signature())?);
         }
         let mut pins = SmallVec::<[Option<Pinned>; 8]>::new();
+        make_room(&mut pins, slots.len())?;
         slots.iter().for_each(|slot| pins.push(slot.buffer().map(Buffer::pin)));
 
         let (mut inputs, mut outputs) = (SmallVec::<[View; 8]>::new(), SmallVec::<[ViewMut; 4]>::new());
         let mut output_buffers = SmallVec::<[_; 4]>::new();
+        make_room(&mut inputs, self.inputs.len())?;
+        make_room(&mut outputs, output_count)?;
+        make_room(&mut output_buffers, output_count)?;
         for (index, (slot, pinned)) in slots.iter().zip(&pins).enumerate() {
             let Some(output) = index.checked_sub(self.inputs.len()) else {
                 inputs.push(slot.view(pinned).map_err(|error| error.within(format_args!("input {index}")))?);

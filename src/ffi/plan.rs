@@ -1,8 +1,8 @@
 //! Stored plans.
 
 use super::context::OpaqueContext;
-use super::custom_op::{OK, with_op};
-use super::error::{guard, guard_or};
+use super::custom_op::with_op;
+use super::error::{guard, guard_status};
 use super::pointers::{borrow, delete, into_handle, list};
 use crate::ops::custom::{Shelf, StoredPlan};
 use std::ffi::c_int;
@@ -42,16 +42,12 @@ pub unsafe extern "C" fn ndops_plan_create(
 /// Returns 0, or -1 with the error set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ndops_plan_run(plan: *const NdopsPlan, context: *mut OpaqueContext) -> c_int {
-    guard_or(
-        "ndops_plan_run",
-        |_| -1,
-        || {
-            // SAFETY: the exports' contract.
-            let (NdopsPlan(plan), context) = unsafe { (borrow(plan, "the plan")?, borrow(context, "the context")?) };
-            let outcome = context.operands.call(plan.op, &context.arguments, context.mode, |call| plan.run(call));
-            outcome.map(|()| OK).map_err(|error| error.within(plan.op.name))
-        },
-    )
+    guard_status("ndops_plan_run", || {
+        // SAFETY: the exports' contract.
+        let (NdopsPlan(plan), context) = unsafe { (borrow(plan, "the plan")?, borrow(context, "the context")?) };
+        let outcome = context.operands.call(plan.op, &context.arguments, context.mode, |call| plan.run(call));
+        outcome.map_err(|error| error.within(plan.op.name))
+    })
 }
 
 /// Frees a plan.

@@ -1,21 +1,17 @@
 //! Sorting in place.
 
 use super::error::guard_op;
-use super::pointers::{array_type, list, shape_words};
-use crate::array::{ArrayType, DType, Layout, MAX_RANK, Order, View, ViewMut, shape_info};
+use super::pointers::{list, shape_words};
+use super::raw;
+use crate::array::{DType, MAX_RANK, ViewMut, shape_info};
 use crate::engine::sort::Direction;
 use crate::error::Result;
 use crate::ops::ordering::in_place;
 use std::ffi::{c_int, c_void};
 
-unsafe fn array_of<'a>(name: &str, data: *mut c_void, ty: Result<ArrayType>) -> Result<ViewMut<'a>> {
-    // SAFETY: the caller passed this array to be written.
-    ty.and_then(|ty| unsafe { View::from_raw(data.cast(), ty)?.writable() }).map_err(|error| error.within(name))
-}
-
 unsafe fn array<'a>(name: &str, data: *mut c_void, shape: *const i64) -> Result<ViewMut<'a>> {
     // SAFETY: the exports' contract.
-    unsafe { array_of(name, data, array_type(shape)) }
+    unsafe { raw::output(name, data, &raw::described(name, shape)?) }
 }
 
 unsafe fn axis_list(axes: *const c_int, count: c_int) -> Result<Vec<i64>> {
@@ -161,13 +157,14 @@ pub unsafe extern "C" fn sortCooIndices(
     x_shape: *const i64,
 ) {
     guard_op("sortCooIndices", || {
-        let Ok(length) = usize::try_from(length) else { bail!("the length is {length}; it must not be negative") };
-        let dense = |dtype: DType, dims: &[usize]| Ok(ArrayType { dtype, layout: Layout::dense(dims, Order::C)? });
+        let length = raw::count("the length", length)?;
+        let dense = |name, dtype, dims: &[usize]| raw::dense(dtype, dims).map_err(|error| error.within(name));
         // SAFETY: the exports' contract.
         unsafe {
             let words = shape_words(x_shape)?;
-            let values = array_of("x", x, dense(shape_info::decode(words)?.dtype, &[length]))?;
-            let indices = array_of("the indices", indices.cast(), dense(DType::I64, &[length, words[0] as usize]))?;
+            let values = raw::output("x", x, &dense("x", shape_info::decode(words)?.dtype, &[length])?)?;
+            let rows = dense("the indices", DType::I64, &[length, words[0] as usize])?;
+            let indices = raw::output("the indices", indices.cast(), &rows)?;
             in_place::sort_coordinates(&indices, &values)
         }
     })

@@ -5,9 +5,8 @@
 use super::Lane;
 use super::element::{Element, Unaligned, bf16, f16, map_lanes};
 use crate::array::{DType, Primitive};
-use crate::simd::{self, Isa, Routine};
+use crate::simd::{self, CACHE_LINE, Isa, Routine};
 
-const CACHE_LINE: usize = 64;
 /// About how many cache lines are on their way from memory at once.
 const LINES_AHEAD: usize = 64;
 

@@ -6,7 +6,7 @@
 use super::element::{Element, Unaligned, with_primitive};
 use super::{Rows, Tile};
 use crate::array::{DType, Primitive, Scalar};
-use crate::simd::{self, Isa, Routine};
+use crate::simd::{self, CACHE_LINE, Isa, Routine};
 use std::mem::MaybeUninit;
 use std::ptr;
 
@@ -15,7 +15,6 @@ pub const MAX_INPUTS: usize = 8;
 pub const MAX_OUTPUTS: usize = 4;
 pub const MAX_PARAMS: usize = 6;
 
-const CACHE_LINE: usize = 64;
 /// Shorter runs share too many cache lines with their neighbours to be streamed.
 const STREAMED_RUN: usize = 512;
 /// How far ahead a costly formula asks for its operands. It keeps too few loads in flight to do so itself.

@@ -13,6 +13,8 @@ use half::f16;
 pub use portable::Portable;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+pub const CACHE_LINE: usize = 64;
+
 /// An instruction set. Its implementors are private, and only [`compile`] names them, after checking the CPU.
 pub trait Isa: Copy + 'static {
     /// Whether multiply-add rounds once. All the sets where it does give the same bits.

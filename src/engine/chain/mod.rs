@@ -11,13 +11,12 @@ use super::{Epilogue, pool};
 use crate::array::{ArrayType, DType, Layout, Order, View, ViewMut, overlap};
 use crate::error::Result;
 use crate::kernels::{Kernel, Params, Rows, Strided, Tile};
-use crate::simd;
+use crate::simd::{self, CACHE_LINE};
 use grid::Grid;
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
 const MOST_INPUTS: usize = 3;
-const CACHE_LINE: usize = 64;
 
 /// All that an elementwise op does: a kernel of its first inputs, which broadcast to its result.
 #[derive(Clone, Copy)]

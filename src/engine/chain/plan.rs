@@ -1,10 +1,11 @@
 //! Sizes a chain's tiles, and gives its operands their ports and their blocks of scratch.
 
 use super::grid::Grid;
-use super::{CACHE_LINE, Chain, Link, MOST_INPUTS, Operand, Pass, Place, Source};
+use super::{Chain, Link, MOST_INPUTS, Operand, Pass, Place, Source};
 use crate::array::{ArrayType, DType, Layout};
 use crate::engine::port::{LONG_ROW, Port};
 use crate::kernels::{Strided, Tile};
+use crate::simd::CACHE_LINE;
 use std::ptr::null_mut;
 
 /// A tile of the widest dtype. Several, and the next of each input, must fit the first-level cache.

@@ -12,7 +12,7 @@ use crate::simd::Vectored;
 /// Pixels of fewer elements than this do not pay for a vector each.
 const WIDE_PIXEL: usize = 3;
 /// Along one axis, sources of this many elements count as rows.
-const LONG_ROW: usize = 256;
+const ROW_LIKE_PIXEL: usize = 256;
 
 /// One step, or two on neighbouring axes. The arrays are gapless, in c order, of one float dtype, and apart.
 pub(super) fn resample(input: &View, steps: &Steps, output: &ViewMut) -> Result {
@@ -20,7 +20,7 @@ pub(super) fn resample(input: &View, steps: &Steps, output: &ViewMut) -> Result 
     let (channels, single) = (input.dims()[axis + 1..].iter().product(), Taps::identity(1)?);
     let [down, across] = match steps {
         [(_, first), _] => [*first, last],
-        _ if channels >= LONG_ROW => [last, &single],
+        _ if channels >= ROW_LIKE_PIXEL => [last, &single],
         _ => [&single, last],
     };
     with_float!(input.dtype, F => Planes::<F>::new(down, across, channels)?.run(input, output))

@@ -70,6 +70,13 @@ impl Slide {
         ((count.saturating_sub(1) * self.stride + self.span()) as isize - len as isize) / 2
     }
 
+    /// Where an image of length `len` meets a padded copy of length `padded_len`: the range in each.
+    fn shared_with_padded(self, len: usize, padded_len: usize) -> [Range<usize>; 2] {
+        let within = steps_within(len, -self.before, 1, padded_len);
+        let first = if within.is_empty() { 0 } else { (within.start as isize - self.before) as usize };
+        [first..first + within.len(), within]
+    }
+
     /// Along `axis`, the inputs that a tap lies on, and the outputs for which it does.
     pub fn under_tap<'x, 'z, A, B>(
         self,

@@ -3,8 +3,9 @@
 use super::dense::list_runs;
 use super::staging::{Needs, staged};
 use super::sweep::Sweep;
+use super::tap_count;
 use super::zones::Zones;
-use crate::array::{View, ViewMut};
+use crate::array::{View, ViewMut, try_vec};
 use crate::engine::pool;
 use crate::error::Result;
 use crate::kernels::Rows;
@@ -23,7 +24,8 @@ pub fn run(weights: &View, bias: &View, sweep: &Sweep, x: &View, z: &ViewMut) ->
     let most_points = fitting.min(MOST_POINTS).min((z.len() / count).div_ceil(pool::threads_for(nanos)));
     let blocking = sweep.blocking(x, z, most_points, !needs.are_met_by(x));
     pool::for_each(blocking.count(), nanos, |blocks| {
-        let (weights, mut runs) = (Rows::new(weights.data(), weights.strides()[0] * size as isize), Vec::new());
+        let (weights, mut runs) =
+            (Rows::new(weights.data(), weights.strides()[0] * size as isize), try_vec(tap_count(&sweep.window))?);
         blocks.map(|index| blocking.block(index)).try_for_each(|block| {
             staged(needs, &block.of_input(x, 0..inputs), &block.of_output(z, 0..count), |x, z| {
                 Zones::new(&block, x, z.as_input())?.for_each(|Zone { points, taps, .. }| {

@@ -110,9 +110,8 @@ impl<'a> Patching<'a> {
     /// The part of the padded images that is not padding, and the part of the images that windows reach.
     fn overlap<'p, 'i, A: Clone>(&self, padded: &ViewMut<'p>, images: &View<'i, A>) -> (ViewMut<'p>, View<'i, A>) {
         (2..).zip(self.window).fold((padded.clone(), images.clone()), |(padded, images), (axis, slide)| {
-            let within = Slide { stride: 1, ..*slide }.outputs_within(images.dims()[axis], 0, padded.dims()[axis]);
-            let first = if within.is_empty() { 0 } else { (within.start as isize - slide.before) as usize };
-            (padded.narrow(axis, within.clone()), images.narrow(axis, first..first + within.len()))
+            let [reached, inside] = slide.shared_with_padded(images.dims()[axis], padded.dims()[axis]);
+            (padded.narrow(axis, inside), images.narrow(axis, reached))
         })
     }
 

@@ -9,7 +9,7 @@ use super::staging::{Needs, with_rooms};
 use super::sweep::Sweep;
 use super::zones::Zones;
 use super::{Slide, tap_count};
-use crate::array::{Array, ArrayType, Axes, DType, Dims, Layout, Order, Scalar, View, ViewMut, overlap};
+use crate::array::{Array, ArrayType, Axes, DType, Dims, Layout, Order, Scalar, View, ViewMut, overlap, try_vec};
 use crate::engine::nest::Pieces;
 use crate::engine::{Reduction, copy, fill, isolating, pool, reduce};
 use crate::error::Result;
@@ -139,7 +139,8 @@ impl<'a> Gradient<'a> {
         let outputs = range(self.outputs, slice, group);
         let [rows, inputs] = [0, group].map(|group| range(self.inputs, slice / self.outputs.count, group));
         let inputs = if self.is_depthwise { outputs.clone() } else { inputs };
-        let (result, mut runs) = (result.narrow(last - 1, rows).narrow(last, outputs.clone()), Vec::new());
+        let (result, mut runs) =
+            (result.narrow(last - 1, rows).narrow(last, outputs.clone()), try_vec(tap_count(self.window))?);
 
         let whole_vectors = self.widened(result.as_input(), outputs.len().next_multiple_of(WIDTH))?;
         with_rooms(Needs { dtype: self.dtype, channels: 1 }, [Some(&whole_vectors)], |[table]| {

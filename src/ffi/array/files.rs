@@ -2,6 +2,7 @@
 
 use super::NdopsArray;
 use super::create::make;
+use crate::engine::collected;
 use crate::error::Result;
 use crate::ffi::error::{guard, guard_count, guard_status};
 use crate::ffi::pointers::{borrow, borrow_mut, byte_list, delete, into_handle, list, list_mut, utf8, with_path};
@@ -146,7 +147,7 @@ pub unsafe extern "C" fn ndops_npz_save(
             let name = utf8(name, "a name")?;
             Ok((name, borrow(array, "the array").and_then(NdopsArray::view).map_err(|error| error.within(name))?))
         });
-        let named = named.collect::<Result<Vec<_>>>()?;
+        let named = collected(named)?;
         with_path(path, |path| npz::save(path, &named, compress))
     })
 }

@@ -5,6 +5,7 @@ use super::{NdopsArgument, NdopsArray};
 use crate::array::{Array, ArrayType, Block, Buffer, Layout, Pinned, View};
 use crate::error::Result;
 use crate::ffi::error::{guard_count, guard_status};
+use crate::ffi::operands::make_room;
 use crate::ffi::pointers::{borrow, into_handle, list, list_mut, utf8};
 use crate::ops::custom::{self, Arguments, Op, Output, registry};
 use smallvec::{SmallVec, smallvec};
@@ -31,6 +32,7 @@ unsafe fn borrow_inputs<'a>(op: &Op, handles: &'a [*const NdopsArray]) -> Result
 #[inline(always)]
 fn each<'a, T, U>(side: &str, operands: &'a [T], convert: impl Fn(&'a T) -> Result<U>) -> Result<Few<U>> {
     let mut converted = Few::new();
+    make_room(&mut converted, operands.len())?;
     for (index, operand) in operands.iter().enumerate() {
         converted.push(convert(operand).map_err(|error| error.within(format_args!("{side} {index}")))?);
     }
@@ -98,10 +100,13 @@ fn evaluate(op: &Op, inputs: &[&NdopsArray], arguments: &Arguments, capacity: us
     custom::execute_with(op, &views, arguments, |planned, run| {
         ensure!(planned.len() <= capacity, "there are {} results, but room for only {capacity}", planned.len());
         drafts = each("output", planned, |output| Draft::new(output, op.reads_outputs()))?;
-        let buffers: Few<_> = drafts.iter().map(|draft| draft.buffer.as_ref()).collect();
+        let buffers = each("output", &drafts, |draft| Ok(draft.buffer.as_ref()))?;
         run(&each("output", &drafts, |draft| draft.array.view_mut())?, &buffers)
     })?;
-    Ok(drafts.into_iter().map(Draft::finish).collect())
+    let mut results = Few::new();
+    make_room(&mut results, drafts.len())?;
+    results.extend(drafts.into_iter().map(Draft::finish));
+    Ok(results)
 }
 
 /// Runs the op with this name or synonym, and stores a new array for each result in `results`, which has room
@@ -171,7 +176,7 @@ pub unsafe extern "C" fn ndops_run_into(
         };
         custom::execute_with(op, &each("input", inputs, |input| input.view())?, arguments, |planned, run| {
             ensure!(outputs.len() == planned.len(), "{output_count} outputs were given; it has {}", planned.len());
-            run(&outputs, &Few::from_elem(None, outputs.len()))
+            run(&outputs, &each("output", &outputs, |_| Ok(None))?)
         })
     };
     // SAFETY: the exports' contract.

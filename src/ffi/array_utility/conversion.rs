@@ -1,10 +1,10 @@
 //! Converting raw vectors between dtypes, and to and from the threshold form.
 
-use super::raw;
 use crate::array::{DType, overlap};
 use crate::engine;
 use crate::error::Result;
 use crate::ffi::error::guard_op;
+use crate::ffi::raw;
 use crate::ops::utilities::threshold::{self, HEADER_WORDS, Header};
 use std::ffi::{c_int, c_void};
 

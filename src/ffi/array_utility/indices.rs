@@ -1,9 +1,9 @@
 //! Between coordinates and flat indices.
 
-use super::raw;
 use crate::array::{ArrayType, DType};
 use crate::error::Result;
 use crate::ffi::error::guard_op;
+use crate::ffi::raw;
 use crate::ops::utilities;
 use std::ffi::{c_int, c_void};
 

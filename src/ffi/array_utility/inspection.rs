@@ -1,7 +1,7 @@
 //! Statistics for debugging.
 
-use super::raw;
 use crate::ffi::error::guard_op;
+use crate::ffi::raw;
 use crate::ops::utilities::{self, Statistics};
 use std::ffi::c_void;
 

@@ -1,10 +1,10 @@
 //! The functions over a list of raw arrays.
 
-use super::raw;
 use crate::array::{ArrayType, DTypes, Dims, Order, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::ffi::error::{guard, guard_op};
+use crate::ffi::raw;
 use crate::ops::utilities;
 use std::ffi::{c_int, c_void};
 

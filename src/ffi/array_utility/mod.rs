@@ -9,5 +9,3 @@ mod conversion;
 mod indices;
 
 mod inspection;
-
-pub(super) mod raw;

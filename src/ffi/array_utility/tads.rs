@@ -1,6 +1,5 @@
 //! The functions over TADs, which come as the tables of tadOnlyShapeInfo().
 
-use super::raw;
 use crate::array::{ArrayType, DTypes, Layout, Order, View, shape_info};
 use crate::engine;
 use crate::error::Result;
@@ -8,6 +7,7 @@ use crate::ffi::data_buffer::OpaqueDataBuffer;
 use crate::ffi::error::guard_op;
 use crate::ffi::legacy::Operand;
 use crate::ffi::pointers::shape_words;
+use crate::ffi::raw;
 use crate::ops::utilities::{self, Tads};
 use smallvec::SmallVec;
 use std::ffi::{c_int, c_void};

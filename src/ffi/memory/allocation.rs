@@ -1,10 +1,9 @@
 //! Allocating and freeing.
 
 use crate::ffi::error::guard;
+use crate::simd::CACHE_LINE;
 use std::ffi::{c_int, c_void};
 use std::ptr;
-
-const CACHE_LINE: usize = 64;
 
 /// Uninitialised memory, aligned to 64 bytes; null on error. Free it with freeHost().
 #[unsafe(no_mangle)]

@@ -3,8 +3,8 @@
 use crate::array::{DType, Scalar};
 use crate::engine;
 use crate::error::Result;
-use crate::ffi::array_utility::raw;
 use crate::ffi::error::{guard, guard_or};
+use crate::ffi::raw;
 use std::ffi::{c_int, c_void};
 use std::io::{self, Read};
 use std::os::fd::AsRawFd;

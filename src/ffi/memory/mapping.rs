@@ -2,11 +2,10 @@
 
 use crate::error::Result;
 use crate::ffi::error::guard;
-use crate::ffi::pointers::{delete, into_handle};
-use std::ffi::{CStr, OsStr, c_char, c_void};
+use crate::ffi::pointers::{delete, into_handle, with_path};
+use std::ffi::{c_char, c_void};
 use std::fs::File;
 use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{io, ptr};
 
@@ -48,12 +47,8 @@ impl Drop for Mapping {
 /// the file's descriptor, or null on error. Release them with munmapFile(), and do not shorten the file before.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mmapFile(_extra_pointers: *mut *mut c_void, path: *const c_char, bytes: i64) -> *mut i64 {
-    guard("mmapFile", || {
-        ensure!(!path.is_null(), "the path is null");
-        // SAFETY: the exports' contract.
-        let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes()));
-        Ok(into_handle(Mapping::new(path, bytes).map_err(|error| error.within(path.display()))?).cast())
-    })
+    // SAFETY: the exports' contract.
+    guard("mmapFile", || Ok(into_handle(unsafe { with_path(path, |path| Mapping::new(path, bytes)) }?).cast()))
 }
 
 /// Unmaps all that mmapFile() mapped, closes the file and frees the two words. Accepts null.

@@ -123,7 +123,5 @@ fn plain_input(view: &View) -> Result<NdopsArray> {
     if is_plain(view) {
         return lend(view, true);
     }
-    let mut copy = Array::zeros(view.dtype, view.dims(), Order::C)?;
-    engine::copy(view, &copy.view_mut())?;
-    Ok(NdopsArray::owning(copy)?.into_read_only())
+    Ok(NdopsArray::owning(engine::duplicate(view, view.dtype, Order::C)?)?.into_read_only())
 }

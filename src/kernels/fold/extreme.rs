@@ -3,7 +3,7 @@
 //! The state is the position and a rank, both `int64`. The higher rank wins; a bool's is 0 or 1 for maxima.
 
 use super::lanes::Columns;
-use super::monoid::{Combine, Max, Min};
+use super::monoid::{Max, Min, MonoidFold};
 use super::{Fold, Folding, Positions};
 use crate::array::{DType, Primitive};
 use crate::kernels::element::{Element, Unaligned, map_lanes, with_primitive};
@@ -51,7 +51,7 @@ impl<P: Primitive, const MAX: bool> Extreme<P, MAX> {
 
     #[inline(always)]
     fn best_of<I: Isa>(row: &[Unaligned<P>]) -> P {
-        if MAX { Combine::<Max, P, P>::row::<I>(row) } else { Combine::<Min, P, P>::row::<I>(row) }
+        if MAX { MonoidFold::<Max, P, P>::row::<I>(row) } else { MonoidFold::<Min, P, P>::row::<I>(row) }
     }
 
     /// Finds the best value, and then looks for it.

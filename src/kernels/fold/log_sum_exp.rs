@@ -1,7 +1,7 @@
 //! The sum of exponentials, without overflow. The state is the maximum `m` and the sum of `e^(x - m)`.
 
 use super::lanes::{Columns, fold_row};
-use super::monoid::{Combine, Max};
+use super::monoid::{Max, MonoidFold};
 use super::{Fold, Folding, Positions, max_of};
 use crate::array::{DType, Float};
 use crate::kernels::element::{Unaligned, with_float};
@@ -55,7 +55,7 @@ impl<F: Float> Folding<2> for LogSumExp<F> {
 
     #[inline(always)]
     fn across<I: Isa, const N: usize>(columns: Columns<F, N>, positions: Positions) -> [[F; N]; 2] {
-        let [max] = Combine::<Max, F, F>::across::<I, N>(columns, positions);
+        let [max] = MonoidFold::<Max, F, F>::across::<I, N>(columns, positions);
         [
             max,
             columns.fold::<I, F, 1>(

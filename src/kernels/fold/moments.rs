@@ -4,7 +4,7 @@
 //! mean keeps the differences between means exact enough when the data sit far from zero.
 
 use super::lanes::{Columns, fold_row};
-use super::monoid::{Combine, Sum};
+use super::monoid::{MonoidFold, Sum};
 use super::{Fold, Folding, GROUP, Positions};
 use crate::array::{DType, Float};
 use crate::kernels::Lane;
@@ -79,7 +79,8 @@ impl<F: Float> Folding<4> for Moments<F> {
     #[inline(always)]
     fn along<I: Isa>(row: &[Unaligned<F>], _: Positions) -> [f64; 4] {
         let count = row.len() as f64;
-        let pivot = if F::IS_DOUBLE { Combine::<Sum, F, f64>::row::<I>(row) / count } else { { row[0].0 }.convert() };
+        let pivot =
+            if F::IS_DOUBLE { MonoidFold::<Sum, F, f64>::row::<I>(row) / count } else { { row[0].0 }.convert() };
         let [sum, squares] =
             fold_row::<I, F, f64, 2, 32>(row, [0.0; 2], |sums, x| step::<I, F>(sums, x, pivot), |a, b| a + b);
         [centred(squares, sum, sum / count), count, pivot, sum / count]
@@ -89,7 +90,7 @@ impl<F: Float> Folding<4> for Moments<F> {
     fn across<I: Isa, const N: usize>(columns: Columns<F, N>, positions: Positions) -> [[f64; N]; 4] {
         let count = columns.rows() as f64;
         let pivots = if F::IS_DOUBLE {
-            map_lanes(Combine::<Sum, F, f64>::across::<I, N>(columns, positions)[0], 0.0, |sum| sum / count)
+            map_lanes(MonoidFold::<Sum, F, f64>::across::<I, N>(columns, positions)[0], 0.0, |sum| sum / count)
         } else {
             map_lanes(columns.row::<I>(0), 0.0, F::convert)
         };

@@ -37,16 +37,16 @@ pub fn min(dtype: DType) -> Fold {
 
 #[inline(always)]
 pub fn sum_of<I: Isa, P: Primitive>(row: &[Unaligned<P>]) -> P {
-    Combine::<Sum, P, P>::row::<I>(row)
+    MonoidFold::<Sum, P, P>::row::<I>(row)
 }
 
 #[inline(always)]
 pub fn max_of<I: Isa, P: Primitive>(row: &[Unaligned<P>]) -> P {
-    Combine::<Max, P, P>::row::<I>(row)
+    MonoidFold::<Max, P, P>::row::<I>(row)
 }
 
 fn fold<M: Monoid, S: Element, P: Primitive>() -> Fold {
-    Fold::of::<Combine<M, S, P>, 1>(Kernel::of::<Combine<M, P, P>, 2, 1>())
+    Fold::of::<MonoidFold<M, S, P>, 1>(Kernel::of::<MonoidFold<M, P, P>, 2, 1>())
 }
 
 pub(super) trait Monoid: 'static {
@@ -126,9 +126,9 @@ const BLOCK: usize = 4096;
 const BAND: usize = 16;
 
 /// Combines elements stored as `S`, in `P`.
-pub(super) struct Combine<M, S, P>(PhantomData<(M, S, P)>);
+pub(super) struct MonoidFold<M, S, P>(PhantomData<(M, S, P)>);
 
-impl<M: Monoid, S: Element, P: Primitive> Combine<M, S, P> {
+impl<M: Monoid, S: Element, P: Primitive> MonoidFold<M, S, P> {
     const WATCHES_NAN: bool = M::PICKS && P::IS_FLOAT;
 
     #[inline(always)]
@@ -190,7 +190,7 @@ impl<M: Monoid, S: Element, P: Primitive> Combine<M, S, P> {
     }
 }
 
-impl<M: Monoid, S: Element, P: Primitive> Folding<1> for Combine<M, S, P> {
+impl<M: Monoid, S: Element, P: Primitive> Folding<1> for MonoidFold<M, S, P> {
     type In = S;
     type State = P;
     const SINGLE_PASS: bool = true;
@@ -213,7 +213,7 @@ impl<M: Monoid, S: Element, P: Primitive> Folding<1> for Combine<M, S, P> {
     }
 }
 
-impl<M: Monoid, P: Primitive> Lanewise<2, 1> for Combine<M, P, P> {
+impl<M: Monoid, P: Primitive> Lanewise<2, 1> for MonoidFold<M, P, P> {
     type In = P;
     type Out = P;
     type Param = P;

@@ -1,4 +1,4 @@
-//! Log-softmax and the two gradients.
+//! Softmax's kin: log-softmax, and the gradients of both.
 
 use super::along::Along;
 use super::passes::{Across, Element, Plain, Rule};

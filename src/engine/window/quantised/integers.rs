@@ -81,9 +81,8 @@ fn padded(panels: &Panels, block: &Block, x: &View, body: impl FnOnce(&View) -> 
         }
         let (mut from, mut to) = (x, room.narrow(last + 1, 0..inputs).reinterpret(kernel.output));
         for (axis, along) in block.axes.iter().enumerate() {
-            let within = Slide { stride: 1, ..along.slide }.outputs_within(from.dims()[axis], 0, dims[axis]);
-            let first = if within.is_empty() { 0 } else { (within.start as isize - along.slide.before) as usize };
-            (from, to) = (from.narrow(axis, first..first + within.len()), to.narrow(axis, within));
+            let [reached, inside] = along.slide.shared_with_padded(from.dims()[axis], dims[axis]);
+            (from, to) = (from.narrow(axis, reached), to.narrow(axis, inside));
         }
         map(&kernel, &Params::NONE, &[&from, &View::of_slice(&[panels.x_origin])], &[&to])?;
         body(room.as_input())

@@ -1,14 +1,13 @@
 //! Views of memory that comes without a data buffer. The safety contract is that of the exports.
 
-use crate::array::{ArrayType, DType, DTypes, Layout, Order, View, ViewMut, try_vec};
+use super::operands::MAX_OPERANDS;
+use super::pointers::{array_type, borrow, list};
+use crate::array::{ArrayType, DType, DTypes, Layout, Order, View, ViewMut};
+use crate::engine::collected;
 use crate::error::Result;
-use crate::ffi::pointers::{array_type, borrow, list};
 use std::ffi::{c_int, c_void};
 use std::fmt::Display;
 use std::slice;
-
-/// The most arrays that one list may hold, as for the operands of a custom op.
-const MAX_LISTED: c_int = 1 << 20;
 
 pub fn count(name: &str, count: i64) -> Result<usize> {
     usize::try_from(count).map_err(|_| error!("{name} is {count}; it must not be negative"))
@@ -60,16 +59,12 @@ pub unsafe fn items<'a, T>(items: *const T, len: usize, name: &str) -> Result<&'
 
 /// A pointer for each of `count` arrays.
 pub unsafe fn pointers<'a>(pointers: *mut *mut c_void, count: c_int, name: &str) -> Result<&'a [*mut c_void]> {
-    ensure!(count <= MAX_LISTED, "the count of {name} is {count}; it must be at most {MAX_LISTED}");
+    ensure!(count <= MAX_OPERANDS as c_int, "the count of {name} is {count}; it must be at most {MAX_OPERANDS}");
     // SAFETY: the caller's promise is passed on.
     unsafe { list(pointers, count, name) }
 }
 
 /// What `decode` makes of each pointer and its number.
 pub fn each<T>(pointers: &[*mut c_void], decode: impl Fn(usize, *mut c_void) -> Result<T>) -> Result<Vec<T>> {
-    let mut decoded = try_vec(pointers.len())?;
-    for (index, &pointer) in pointers.iter().enumerate() {
-        decoded.push(decode(index, pointer)?);
-    }
-    Ok(decoded)
+    collected(pointers.iter().enumerate().map(|(index, &pointer)| decode(index, pointer)))
 }
