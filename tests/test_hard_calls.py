@@ -1,12 +1,16 @@
 """Valid calls that strain the machinery around an op rather than its arithmetic."""
 
 import ctypes
+import resource
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from driver import Arguments, LibraryError, custom, legacy
+from driver.arrays import Handle
+from isolation import each_isolated
 
 
 def test_thousands_of_reshaped_outputs_need_little_stack(library):
@@ -81,10 +85,15 @@ def test_the_gradient_of_a_bias_may_be_left_out(library, rng, op, shapes, ints):
         custom.prepare(library, op, inputs, outputs[:1], arguments).run()
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_broadcast_weights_whose_padded_size_overflows_are_refused(library, dtype):
-    side = 1 << 28
-    x, weights = np.ones((1, 1, 1, 1), dtype), np.broadcast_to(dtype(1), (side, side, 1, 1))
-    same_mode = Arguments(i=[side, side, 1, 1, 0, 0, 1, 1, 1, 0])
-    with pytest.raises(LibraryError, match="cannot allocate"):
-        custom.prepare(library, "conv2d", [x, weights], [np.zeros_like(x)], same_mode).run()
+def test_a_million_operands_are_refused_when_their_views_do_not_fit(library):
+    part = Handle.wrap(library, np.ones(1, np.float32))
+    parts, result = np.full(1 << 20, part.address, np.uintp), np.zeros(1, np.uintp)
+
+    def concatenate(spare_bytes):
+        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (in_use + spare_bytes,) * 2)
+        library.c.ndops_run(b"concat", parts.ctypes.data, len(parts), None, 0, result.ctypes.data, 1)
+        library.check()
+
+    (outcome,) = each_isolated(concatenate, [32 << 20])
+    assert "cannot allocate" in outcome.reason

@@ -133,3 +133,16 @@ impl Packed {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::array::DType;
+
+    #[test]
+    fn a_column_that_pads_to_all_of_memory_is_refused() {
+        let column = View::of_slice(&[1f32]).broadcast(&[1 << 56, 1]).unwrap();
+        let refusal = Packed::new(&Gemm::for_dtype(DType::F32), &column).err().unwrap();
+        assert!(refusal.to_string().contains("cannot allocate"));
+    }
+}
