@@ -1,7 +1,7 @@
-//! Arguments that describe a result: its lengths, dtype and order.
+//! Reads the arguments that many ops take: dtypes, orders, lengths, axes and numbered options.
 
-use super::custom::{Argument, Output, Request, Source};
-use crate::array::{DType, DTypes, Dims, Layout, MAX_RANK, Order, Scalar, resolve_axis};
+use super::custom::{Argument, Request, Source};
+use crate::array::{Axes, DType, DTypes, Dims, Order, Scalar, resolve_axis};
 use crate::error::Result;
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
@@ -95,9 +95,15 @@ pub fn with_new_axis(dims: &[usize], axis: i64, len: usize) -> Result<(usize, Di
     Ok((axis, dims))
 }
 
-/// An output whose rank and length are checked against the limits.
-pub fn checked_output(dtype: DType, dims: Dims, order: Order) -> Result<Output> {
-    ensure!(dims.len() <= MAX_RANK, "the result would have rank {}; the limit is {MAX_RANK}", dims.len());
-    Layout::dense(&dims, order)?;
-    Ok(Output::new(dtype, dims, order))
+/// The listed axes of the first input, or all of them if none is listed.
+#[inline]
+pub fn axes_of(request: &Request, list: &Argument) -> Result<Axes> {
+    Axes::parse(request.axis_list(list)?, request.input(0).rank())
+}
+
+/// A result's dtype, which must be among those allowed.
+pub fn dtype_among(request: &Request, argument: &Argument, allowed: DTypes) -> Result<DType> {
+    let dtype = request.dtype(argument)?;
+    allowed.check("the result", dtype)?;
+    Ok(dtype)
 }

@@ -1,7 +1,8 @@
 //! What ops ask of their operands' shapes and dtypes.
 
 use super::custom::Request;
-use super::elementwise::operands::check_dz;
+use super::dtypes::holding;
+
 use crate::array::{ArrayType, DType, DTypes};
 use crate::error::Result;
 use std::fmt::Display;
@@ -53,7 +54,20 @@ pub fn check_holds(name: &str, dtype: DType, largest: usize) -> Result {
     Ok(())
 }
 
-/// The largest count that an integer dtype holds.
-pub fn holding(dtype: DType) -> usize {
-    usize::MAX >> (64 - 8 * dtype.size() + usize::from(dtype.is_signed_integer()))
+#[inline]
+pub fn check_alike((name, operand): (&str, &ArrayType), (model_name, model): (&str, &ArrayType)) -> Result {
+    let (own, dims) = (operand.dims(), model.dims());
+    ensure!(operand.has_dims(dims), "{name} has shape {own:?}; it must be {dims:?}, as {model_name} has");
+    Ok(())
+}
+
+/// Checks the gradient of a result of shape `dims`. One element stands for that value throughout.
+#[inline]
+pub fn check_dz(dz: &ArrayType, dims: &[usize]) -> Result {
+    ensure!(
+        dz.has_dims(dims) || dz.len() == 1 || dz.has_long_axes_of(dims),
+        "dz has shape {:?}; it must be {dims:?}, as the result's is, or have one element",
+        dz.dims()
+    );
+    Ok(())
 }

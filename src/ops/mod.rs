@@ -1,7 +1,7 @@
 //! The ops: what each accepts, the shapes that it gives, and the kernels that it runs.
 //!
-//! `custom` and `legacy` are the two ways to call one; `arguments` reads what many take, and every other module is a
-//! family.
+//! `custom` and `legacy` are the two ways to call one, and every other folder is a family. The files beside this one
+//! hold what families share.
 
 pub mod custom;
 pub mod legacy;
@@ -13,25 +13,31 @@ mod compression;
 mod convolution;
 mod creation;
 mod diagonals;
+mod dtypes;
 mod elementwise;
 mod embedding;
 mod image;
 mod indexing;
 mod inspection;
+mod isolation;
 mod linalg;
+mod mapping;
 mod neighbours;
 mod nn;
+mod operands;
 mod optimisers;
 pub mod ordering;
 mod quantised;
 pub mod random;
 mod reduce;
+mod results;
 mod scan;
 mod sets;
 mod shape;
 mod slicing;
 mod text;
 pub mod utilities;
+mod views;
 mod word2vec;
 
 /// Every op that is called by hash, by family and file.

@@ -6,10 +6,12 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::gemm::{Gemm, Scaling};
 use crate::kernels::select;
-use crate::ops::arguments::{bounded, checked_output};
+use crate::ops::arguments::bounded;
 use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::exponential::SQRT;
-use crate::ops::elementwise::operands::{apply, floats};
+use crate::ops::mapping::apply;
+use crate::ops::operands::floats;
+use crate::ops::results::checked_output;
 use std::f64::consts::PI;
 use std::ops::Range;
 

@@ -1,11 +1,12 @@
 //! The short-time Fourier transform's magnitudes.
 
-use crate::array::{DTypes, Dims, Order, View, ViewMut};
+use crate::array::{Dims, Order, View, ViewMut};
 use crate::engine::{self, copy, filled, for_each_mut};
 use crate::error::Result;
-use crate::ops::arguments::{bounded, checked_output};
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::floats;
+use crate::ops::arguments::bounded;
+use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request, Source};
+use crate::ops::operands::{floats, numbers};
+use crate::ops::results::checked_output;
 use rustfft::algorithm::Radix4;
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftDirection, Length};
@@ -24,7 +25,7 @@ pub const OPS: &[Op] = &[Op::new(
      A window is tapered by Hann's periodic function, and padded with zeros to a power of two.",
     &Spectrogram,
 )
-.inputs(&[Operand::new("samples", DTypes::NUMBERS)])
+.inputs(&[numbers("samples")])
 .outputs(&[floats("z")])
 .arguments(&[WINDOW_SIZE, STRIDE, SQUARED])
 .overlap_safe()];

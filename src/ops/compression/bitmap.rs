@@ -2,14 +2,15 @@
 //! half whether it is negative. The sign alone stands for half a step.
 
 use super::{FORM, STEP, UPDATED, read_form, step};
-use crate::array::{DType, DTypes, Scalar, View, ViewMut};
+use crate::array::{DType, Scalar, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{Params, select};
-use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::operands::{apply, floats};
-use crate::ops::utilities::rounded;
+use crate::ops::custom::{Call, Listing, Op, Operator, Output, Outputs, Request};
+use crate::ops::dtypes::rounded;
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, integers};
 use crate::ops::utilities::threshold::{HEADER_WORDS, Header};
 
 const KIND: i32 = 1;
@@ -23,7 +24,7 @@ pub const OPS: &[Op] = &[
         &Encode,
     )
     .inputs(&[floats("x")])
-    .outputs(&[UPDATED, FORM, Operand::new("count", DTypes::INTEGERS)])
+    .outputs(&[UPDATED, FORM, integers("count")])
     .arguments(&[STEP])
     .overlap_safe()
     .listed(Listing { floats: 1, ..Listing::IN_PLACE }),

@@ -6,7 +6,7 @@ mod bitmap;
 mod threshold;
 
 use super::custom::{Argument, Op, Operand, Request, Source};
-use super::elementwise::operands::floats;
+use super::operands::floats;
 use super::utilities::threshold::{HEADER_WORDS, Header};
 use crate::array::{DType, DTypes, View};
 use crate::engine;

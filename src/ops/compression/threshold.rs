@@ -6,7 +6,8 @@ use crate::engine;
 use crate::error::Result;
 use crate::ops::arguments::length;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::floats;
+use crate::ops::operands::floats;
+use crate::ops::results::like_x;
 use crate::ops::utilities::threshold::{HEADER_WORDS, Header, decode, encode, estimate};
 
 const KIND: i32 = 0;
@@ -58,7 +59,7 @@ impl Operator for Decode {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        outputs.push(Output::like(request.input(0), request.input(0).dtype));
+        outputs.push(like_x(request));
         Ok(())
     }
 

@@ -7,9 +7,10 @@ use crate::engine::window::{self, Pooling, Slide};
 use crate::engine::{Workspace, deliver};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::ops::arguments::checked_output;
 use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request};
-use crate::ops::elementwise::operands::{apply, floats, values};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, values};
+use crate::ops::results::checked_output;
 use std::ops::Range;
 
 const SIZING: Sliding = Sliding {

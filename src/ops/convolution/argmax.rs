@@ -2,14 +2,13 @@
 
 use super::sliding::{CHANNELS_LAST, Geometry, Sliding, window_arguments};
 use crate::array::{Array, DType, DTypes, Order};
-use crate::engine::Workspace;
-use crate::engine::{self, window, window::Pooling};
+use crate::engine::{self, Workspace, window, window::Pooling};
 use crate::error::Result;
 use crate::kernels::window::Channelwise;
 use crate::ops::arguments::{DTYPE, dtype_or};
-use crate::ops::checks::holding;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::values;
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::dtypes::holding;
+use crate::ops::operands::{integers, values};
 
 const COUNTS_BATCH: Argument = Argument::flag("counts_batch", &[Source::Bool(0)]);
 const TAKES_LAST: Argument = Argument::flag("takes_last", &[Source::Bool(1)]);
@@ -26,7 +25,7 @@ pub const OPS: &[Op] = &[Op::new(
     &MaxWithPositions,
 )
 .inputs(&[values("x")])
-.outputs(&[values("z"), Operand::new("positions", DTypes::INTEGERS)])
+.outputs(&[values("z"), integers("positions")])
 .arguments(SLIDING.arguments)
 .listed(Listing::ints(9))];
 

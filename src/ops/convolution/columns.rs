@@ -1,12 +1,13 @@
 //! Unfolds images into their windows, and sums windows back into images.
 
 use super::sliding::{Geometry, Sliding, at_least, in_order, window_arguments};
-use crate::array::{DTypes, Dims, Order};
+use crate::array::{Dims, Order};
 use crate::engine::window::{self, Slide};
 use crate::error::Result;
 use crate::ops::checks::dims_of;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
+use crate::ops::operands::{numbers, values};
 
 const PAD_VALUE: Argument = Argument::float("pad_value", &[Source::Float(0)]).or(0.0);
 const UNFOLDING: Sliding =
@@ -30,13 +31,13 @@ pub const OPS: &[Op] = &[
          A padding_mode of 1 gives a window for each stride, and 0 as many as fit. The pads count in both.",
         &ImageToColumns,
     )
-    .inputs(&[Operand::new("x", DTypes::VALUES)])
-    .outputs(&[Operand::new("columns", DTypes::VALUES)])
+    .inputs(&[values("x")])
+    .outputs(&[values("columns")])
     .arguments(UNFOLDING.arguments)
     .listed(NINE_INTS),
     Op::new("im2col_bp", "The gradient of im2col.", &UnfoldingGradient)
-        .inputs(&[Operand::new("x", DTypes::VALUES), Operand::new("dz", DTypes::NUMBERS)])
-        .outputs(&[Operand::new("dx", DTypes::NUMBERS)])
+        .inputs(&[values("x"), numbers("dz")])
+        .outputs(&[numbers("dx")])
         .arguments(UNFOLDING.arguments)
         .listed(NINE_INTS),
     Op::new(
@@ -44,8 +45,8 @@ pub const OPS: &[Op] = &[
         "Sums windows, [batch, channels, kernel height, kernel width, rows, columns], into images of the given size.",
         &ColumnsToImage,
     )
-    .inputs(&[Operand::new("columns", DTypes::NUMBERS)])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS).like_first()])
+    .inputs(&[numbers("columns")])
+    .outputs(&[numbers("z").like_first()])
     .arguments(FOLDING)
     .listed(NINE_INTS),
 ];

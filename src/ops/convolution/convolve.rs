@@ -5,9 +5,9 @@ use super::sliding::{CHANNELS_LAST, Sliding, in_order, window_arguments};
 use crate::array::{Array, Order};
 use crate::engine::window::{Slide, convolve, convolve_then};
 use crate::error::Result;
-use crate::ops::arguments::checked_output;
 use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::operands::{floats, values};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::checked_output;
 
 /// Zero takes the size from the weights.
 const KERNEL: Argument = Argument::int("kernel", &[]).or(0.0);

@@ -1,16 +1,19 @@
 //! The gradients of convolutions.
 
-use super::convolve::{BIAS, CONV_1D, CONV_2D, CONV_3D, DECONV_2D, DECONV_3D, DEPTHWISE};
-use super::convolve::{POINTWISE_WEIGHTS, SEPARABLE, WEIGHTS, X};
+use super::convolve::{
+    BIAS, CONV_1D, CONV_2D, CONV_3D, DECONV_2D, DECONV_3D, DEPTHWISE, POINTWISE_WEIGHTS, SEPARABLE, WEIGHTS, X,
+};
 use super::layers::{Convolution, Kind, Layers};
-use crate::array::{Array, Axes, DTypes, Order};
+use crate::array::{Array, Axes, Order};
 use crate::engine::window::{Slide, convolve};
 use crate::error::Result;
-use crate::ops::arguments::{checked_output, input_list, lengths};
+use crate::ops::arguments::{input_list, lengths};
 use crate::ops::checks::check_gradient;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::operands::{expanded, floats, values};
+use crate::ops::operands::{floats, numbers, values};
 use crate::ops::reduce::totals::SUM;
+use crate::ops::results::checked_output;
+use crate::ops::views::expanded;
 
 const DX: Operand = floats("dx");
 const DWEIGHTS: Operand = floats("dweights");
@@ -90,7 +93,7 @@ impl InputGradient {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         CONV_2D
             .declare(Op::new(name, doc, self))
-            .inputs(const { &[Operand::new("shape", DTypes::NUMBERS).decides_shapes(), WEIGHTS, values("dz")] })
+            .inputs(const { &[numbers("shape").decides_shapes(), WEIGHTS, values("dz")] })
             .outputs(&[DX])
     }
 }

@@ -1,14 +1,16 @@
 //! Windows as TensorFlow places them, on images whose channels come last: patches, and grey-scale dilation.
 
 use super::sliding::{at_least, in_order};
-use crate::array::{ArrayType, DTypes, Dims, Order, Scalar};
+use crate::array::{ArrayType, Dims, Order, Scalar};
 use crate::engine::{self, window, window::Slide};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::ops::arguments::{checked_output, input_list};
+use crate::ops::arguments::input_list;
 use crate::ops::checks::check_rank;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{apply, floats, values};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, numbers, values};
+use crate::ops::results::checked_output;
 
 const SAME: Argument = Argument::flag("same_padding", &[]);
 
@@ -50,8 +52,8 @@ pub const OPS: &[Op] = &[
     .inputs(&[
         values("x"),
         values("weights"),
-        Operand::new("dilations", DTypes::NUMBERS).optional().decides_shapes(),
-        Operand::new("strides", DTypes::NUMBERS).optional().decides_shapes(),
+        numbers("dilations").optional().decides_shapes(),
+        numbers("strides").optional().decides_shapes(),
     ])
     .outputs(&[floats("z")])
     .arguments(&DILATING)

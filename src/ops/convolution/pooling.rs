@@ -1,7 +1,7 @@
 //! The maximum, mean and p-norm of each window.
 
 use super::sliding::{CHANNELS_LAST, Geometry, Sliding, at_least, window_arguments};
-use crate::array::{Array, DType, DTypes, Dims, Order, Scalar, View, ViewMut};
+use crate::array::{Array, DType, Order, Scalar, View, ViewMut};
 use crate::engine;
 use crate::engine::window::{self, Pooling};
 use crate::error::Result;
@@ -10,8 +10,10 @@ use crate::kernels::{Params, select};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::{ABS, MULTIPLY, SQUARE};
 use crate::ops::elementwise::division::DIVIDE;
-use crate::ops::elementwise::operands::apply;
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, values};
 use crate::ops::reduce::totals::{ABS_POWER, ORDER_ROOT, ROOT};
+use crate::ops::results::stacked;
 
 const KERNEL: Argument = Argument::int("kernel", &[]);
 const COUNTS_PADDING: Argument = Argument::int("counts_padding", &[]).or(0.0);
@@ -115,12 +117,10 @@ struct Plan {
 impl Pool {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let outputs: &[Operand] = match self.1 {
-            Kind::Max => const { &[Operand::new("z", DTypes::VALUES).like_first()] },
-            _ => const { &[Operand::new("z", DTypes::FLOATS)] },
+            Kind::Max => const { &[values("z").like_first()] },
+            _ => const { &[floats("z")] },
         };
-        declare(Op::new(name, doc, self), self.0)
-            .inputs(const { &[Operand::new("x", DTypes::VALUES)] })
-            .outputs(outputs)
+        declare(Op::new(name, doc, self), self.0).inputs(const { &[values("x")] }).outputs(outputs)
     }
 }
 
@@ -152,8 +152,7 @@ impl Operator for Pool {
         let params = Params::new(&power, [Scalar::Float(order as f64); 2]);
         // A few images at a time, so that the powers and their sums stay small.
         let (batch, step) = (x.dims()[0], ((1 << 18) / (x.len().max(z.len()) / x.dims()[0])).clamp(1, x.dims()[0]));
-        let room =
-            |dims: &[usize]| Array::zeros(dtype, &[step].iter().chain(&dims[1..]).copied().collect::<Dims>(), Order::C);
+        let room = |dims: &[usize]| Array::zeros(dtype, &stacked(step, &dims[1..]), Order::C);
         let (mut powers, mut sums) = (room(x.dims())?, room(z.dims())?);
         (0..batch).step_by(step).try_for_each(|start| {
             let images = start..batch.min(start + step);
@@ -170,8 +169,8 @@ struct Gradient(Sliding, Kind);
 impl Gradient {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         declare(Op::new(name, doc, self), self.0)
-            .inputs(const { &[Operand::new("x", DTypes::VALUES), Operand::new("dz", DTypes::VALUES)] })
-            .outputs(const { &[Operand::new("dx", DTypes::FLOATS)] })
+            .inputs(const { &[values("x"), values("dz")] })
+            .outputs(const { &[floats("dx")] })
     }
 }
 

@@ -89,7 +89,7 @@ impl Sliding {
         self.arguments.iter().find(|own| own.name == argument.name)
     }
 
-    /// The value of an argument that must be one of the first `count` numbers.
+    /// The value of an argument that numbers one of these meanings, from 0.
     pub fn choice(&self, request: &Request, argument: &Argument, meanings: &[&str]) -> Result<usize> {
         let value = request.int(self.own(argument).expect("the op declares it"))?;
         usize::try_from(value).ok().filter(|&choice| choice < meanings.len()).ok_or_else(|| {

@@ -4,11 +4,11 @@ use super::sliding::{at_least, in_order};
 use crate::array::{ArrayType, Axes, Dims, View};
 use crate::engine;
 use crate::error::Result;
-use crate::ops::arguments::checked_output;
 use crate::ops::checks::check_rank;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{floats, values};
+use crate::ops::operands::{floats, values};
 use crate::ops::reduce::totals::SUM;
+use crate::ops::results::checked_output;
 use std::ops::Range;
 
 const CHANNELS_FIRST: Argument = Argument::flag("channels_first", &[]);

@@ -1,12 +1,13 @@
 //! Arrays of one value.
 
+use crate::ops::operands::values;
 use crate::ops::shape::prelude::*;
 
 const SHAPE: Argument = Argument::ints("shape", &[Source::Input(0)]);
 const VALUE: Argument =
     Argument::float("value", &[Source::Input(1), Source::Float(0), Source::Int(0), Source::Bool(0)]);
 const LISTED_DTYPE: Argument = Argument { sources: &[Source::Int(1), Source::DType(0)], ..arguments::FLOAT_DTYPE };
-const VALUE_INPUT: Operand = Operand::new("value", DTypes::VALUES).optional();
+const VALUE_INPUT: Operand = values("value").optional();
 
 pub const OPS: &[Op] = &[
     Constant(created, Some(ZERO))

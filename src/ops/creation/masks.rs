@@ -3,6 +3,7 @@
 use super::count_from;
 use crate::kernels::Params;
 use crate::ops::elementwise::comparison::LESS_OR_EQUAL;
+use crate::ops::operands::{integers, values};
 use crate::ops::reduce::totals::MAX;
 use crate::ops::shape::prelude::*;
 
@@ -21,12 +22,7 @@ pub const OPS: &[Op] = &[
         "For each index, a line of off along a new axis, with on at that index if it is from 0 to depth - 1.",
         &OneHot,
     )
-    .inputs(&[
-        Operand::new("indices", DTypes::VALUES),
-        shaping("depth").optional(),
-        Operand::new("on", DTypes::VALUES).optional(),
-        Operand::new("off", DTypes::VALUES).optional(),
-    ])
+    .inputs(&[values("indices"), shaping("depth").optional(), values("on").optional(), values("off").optional()])
     .outputs(&[Z])
     .arguments(&[AXIS, DEPTH, ON, OFF, arguments::FLOAT_DTYPE])
     .overlap_safe()
@@ -36,7 +32,7 @@ pub const OPS: &[Op] = &[
         "For each length, that many ones and then zeros, along a new last axis as long as the width or the longest.",
         &SequenceMask,
     )
-    .inputs(&[Operand::new("lengths", DTypes::INTEGERS).decides_shapes(), shaping("width").optional()])
+    .inputs(&[integers("lengths").decides_shapes(), shaping("width").optional()])
     .outputs(&[Z])
     .arguments(&[WIDTH, MASK_DTYPE])
     .overlap_safe(),

@@ -2,6 +2,7 @@
 
 use crate::engine::draw::tabulate;
 use crate::kernels::LANES;
+use crate::ops::operands::numbers;
 use crate::ops::shape::prelude::*;
 
 const START: Argument = Argument::float("start", &[Source::Input(0), Source::Float(0), Source::Int(0)]).or(0.0);
@@ -10,7 +11,7 @@ const STEP: Argument = Argument::float("step", &[Source::Input(2), Source::Float
 const FIRST: Argument = Argument::float("start", &[Source::Input(0), Source::Float(0)]);
 const LAST: Argument = Argument::float("stop", &[Source::Input(1), Source::Float(1)]);
 const COUNT: Argument = Argument::int("count", &[Source::Input(2), Source::Int(0)]);
-const OUTPUTS: &[Operand] = &[Operand::new("z", DTypes::NUMBERS)];
+const OUTPUTS: &[Operand] = &[numbers("z")];
 
 pub const OPS: &[Op] = &[
     Op::new(
@@ -24,11 +25,7 @@ pub const OPS: &[Op] = &[
     .overlap_safe()
     .listed(Listing { inputs: Some(-2), floats: -2, ..Listing::ANY_INTS }),
     Op::new("lin_space", "So many evenly spaced numbers from start to stop, both included.", &Spaced)
-        .inputs(&[
-            Operand::new("start", DTypes::NUMBERS).optional(),
-            Operand::new("stop", DTypes::NUMBERS).optional(),
-            shaping("count").optional(),
-        ])
+        .inputs(&[numbers("start").optional(), numbers("stop").optional(), shaping("count").optional()])
         .outputs(OUTPUTS)
         .arguments(&[FIRST, LAST, COUNT, arguments::DTYPE])
         .overlap_safe(),

@@ -5,6 +5,7 @@ use crate::array::Array;
 use crate::kernels::Params;
 use crate::ops::checks::check_gradient;
 use crate::ops::elementwise::arithmetic::BITS_AND;
+use crate::ops::operands::{floats, integers};
 use crate::ops::reduce::totals::SUM;
 use crate::ops::shape::prelude::*;
 use std::ops::RangeInclusive;
@@ -20,8 +21,8 @@ pub const OPS: &[Op] = &[
         .arguments(&[DIAGONAL])
         .overlap_safe(),
     Op::new("triu_bp", "The gradient of triu.", &UpperGradient)
-        .inputs(&[Operand::new("x", DTypes::FLOATS), Operand::new("dz", DTypes::FLOATS)])
-        .outputs(&[Operand::new("dx", DTypes::FLOATS)])
+        .inputs(&[floats("x"), floats("dz")])
+        .outputs(&[floats("dx")])
         .arguments(&[DIAGONAL])
         .overlap_safe(),
     Op::new(
@@ -30,11 +31,7 @@ pub const OPS: &[Op] = &[
         &Band,
     )
     .synonyms(&["band_part"])
-    .inputs(&[
-        X,
-        Operand::new("below", DTypes::INTEGERS).optional(),
-        Operand::new("above", DTypes::INTEGERS).optional(),
-    ])
+    .inputs(&[X, integers("below").optional(), integers("above").optional()])
     .outputs(LIKE_X)
     .arguments(&[BELOW, ABOVE])
     .overlap_safe()

@@ -1,6 +1,7 @@
 //! The main diagonal.
 
 use super::matrix_dims;
+use crate::ops::operands::values;
 use crate::ops::shape::prelude::*;
 
 pub const OPS: &[Op] = &[
@@ -27,7 +28,7 @@ pub const OPS: &[Op] = &[
         .overlap_safe(),
     Op::new("matrix_set_diag", "x with new main diagonals for the matrices in its last two axes.", &Replace)
         .synonyms(&["MatrixSetDiag"])
-        .inputs(&[X, Operand::new("diagonals", DTypes::VALUES)])
+        .inputs(&[X, values("diagonals")])
         .outputs(LIKE_X),
 ];
 

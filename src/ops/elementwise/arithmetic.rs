@@ -1,9 +1,12 @@
 //! Sums, products, signs and rounding.
 
-use super::operands::{apply, check_alike, floats, real_like};
 use super::prelude::*;
 use crate::error::Result;
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Listing, Operator, Outputs, Request, Source};
+use crate::ops::mapping::apply;
+use crate::ops::operands::floats;
+use crate::ops::results::real_like;
 
 formulas! {
     pub ADD: commonest = |x, y| x + y;

@@ -3,8 +3,6 @@
 use super::arithmetic::{BITS_AND, BITS_OR, BITS_XOR, MULTIPLY};
 use super::broadcast_output;
 use super::comparison::GREATER;
-use super::operands::have_one_dtype;
-use super::operands::{integers, sparing_each, values};
 use super::prelude::*;
 use crate::array::{Array, Axes, DType, DTypes, Dims, Integer, Order, View};
 use crate::engine::{self, BlockKernel};
@@ -12,8 +10,12 @@ use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::{Kernel, Params};
 use crate::ops::custom::{Call, Listing, Operand, Operator, Output, Outputs, Request};
+use crate::ops::isolation::sparing_each;
+use crate::ops::mapping::have_one_dtype;
+use crate::ops::operands::{integers, values};
 use crate::ops::reduce::totals::SUM;
 use crate::ops::reduce::truth::COUNT;
+use crate::ops::results::like_inputs;
 
 formulas! {
     SHIFT_LEFT: bits = |x, count| x.shift_left(count);
@@ -106,8 +108,7 @@ impl Operator for Toggle {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        outputs.extend((0..request.input_count()).map(|at| Output::like(request.input(at), request.input(at).dtype)));
-        Ok(())
+        like_inputs(request, request.input_count(), outputs)
     }
 
     fn run(&self, (): &(), call: &Call) -> Result {

@@ -1,13 +1,14 @@
 //! Ops that pass their input on, or fail.
 
 use super::comparison::IS_NOT_FINITE;
-use super::operands::{floats, values};
 use crate::array::strings::Strings;
 use crate::array::{DType, DTypes};
 use crate::engine;
 use crate::error::Result;
-use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
+use crate::ops::operands::{floats, values};
 use crate::ops::reduce::truth::ANY;
+use crate::ops::results::like_x;
 
 pub const OPS: &[Op] = &[
     Op::new(
@@ -49,7 +50,7 @@ impl Operator for Checked {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        outputs.push(Output::like(request.input(0), request.input(0).dtype));
+        outputs.push(like_x(request));
         Ok(())
     }
 

@@ -1,6 +1,5 @@
 //! Comparisons and other tests.
 
-use super::operands::values;
 use super::prelude::*;
 use crate::array::{DType, Float};
 use crate::engine;
@@ -8,6 +7,7 @@ use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::{Lane, Params};
 use crate::ops::custom::{Call, Listing, Operator, Output, Outputs, Request};
+use crate::ops::operands::values;
 use crate::simd::Isa;
 
 formulas! {
@@ -24,7 +24,7 @@ formulas! {
     XOR: truths -> bool = |x, y; falsehood| (x != falsehood) != (y != falsehood);
 
     pub MEETS_CONSTANT: numbers -> bool = |x; target, tolerance, mode| x.meets(target, tolerance, mode);
-    MEETS: numbers -> bool = |x, y; tolerance, mode| x.meets(y, tolerance, mode);
+    pub MEETS: numbers -> bool = |x, y; tolerance, mode| x.meets(y, tolerance, mode);
 
     pub IS_ZERO: truths -> bool = |x| x == 0.0;
     pub IS_NONZERO: truths -> bool = |x| x != 0.0;

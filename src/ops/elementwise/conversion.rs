@@ -6,12 +6,15 @@ use crate::array::{DType, DTypes, Scalar};
 use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 use crate::kernels::cast;
+use crate::ops::arguments::dtype_among;
 use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::dtypes::finite_range;
+use crate::ops::operands::values;
 
 const DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0), Source::Int(0)]);
 const BOUNDED_DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0)]);
 const LARGEST: Argument = Argument::flag("largest", &[Source::Int(1)]);
-const RESULT: &[Operand] = &[Operand::new("z", DTypes::VALUES)];
+const RESULT: &[Operand] = &[values("z")];
 
 pub const OPS: &[Op] = &[
     Op::new("assign", "y, broadcast against x and converted to its dtype.", &Assign)
@@ -21,7 +24,7 @@ pub const OPS: &[Op] = &[
         .overlap_safe(),
     Op::new("cast", "x converted to another dtype.", &Cast(None))
         .synonyms(&["Cast"])
-        .inputs(&[Operand::new("x", DTypes::VALUES)])
+        .inputs(&[values("x")])
         .outputs(RESULT)
         .arguments(&[DTYPE])
         .overlap_safe()
@@ -67,7 +70,7 @@ struct Cast(Option<DType>);
 
 impl Cast {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
+        let op = Op::new(name, doc, self).inputs(const { &[values("x")] });
         op.outputs(RESULT).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
@@ -76,8 +79,7 @@ impl Operator for Cast {
     type Plan = DType;
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<DType> {
-        let dtype = self.0.map_or_else(|| request.dtype(&DTYPE), Ok)?;
-        DTypes::VALUES.check("the result", dtype)?;
+        let dtype = self.0.map_or_else(|| dtype_among(request, &DTYPE, DTypes::VALUES), Ok)?;
         outputs.push(Output::like(request.input(0), dtype));
         Ok(dtype)
     }
@@ -100,20 +102,9 @@ impl Operator for Bound {
     type Plan = Scalar;
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Scalar> {
-        let (dtype, largest) = (request.dtype(&BOUNDED_DTYPE)?, request.flag(&LARGEST)?);
-        DTypes::VALUES.check("the result", dtype)?;
+        let dtype = dtype_among(request, &BOUNDED_DTYPE, DTypes::VALUES)?;
         outputs.push(Output::scalar(dtype));
-        let (spare_bits, signed) =
-            (64 - 8 * dtype.size(), |size: f64| Scalar::Float(if largest { size } else { -size }));
-        Ok(match dtype {
-            DType::F16 => signed(half::f16::MAX.into()),
-            DType::BF16 => signed(half::bf16::MAX.into()),
-            DType::F32 => signed(f32::MAX.into()),
-            DType::F64 => signed(f64::MAX),
-            DType::Bool => Scalar::Unsigned(largest.into()),
-            _ if dtype.is_signed_integer() => Scalar::Signed(if largest { i64::MAX } else { i64::MIN } >> spare_bits),
-            _ => Scalar::Unsigned(if largest { u64::MAX >> spare_bits } else { 0 }),
-        })
+        Ok(finite_range(dtype)[usize::from(request.flag(&LARGEST)?)])
     }
 
     fn run(&self, &bound: &Scalar, call: &Call) -> Result {

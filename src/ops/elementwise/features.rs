@@ -1,10 +1,11 @@
 //! Functions that bring raw features into a shape that suits a model.
 
-use super::operands::{apply, floats, real_like, values};
 use super::prelude::*;
-use crate::array::{Dims, broadcast_dims};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Operator, Output, Outputs, Request, Source};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, values};
+use crate::ops::results::{broadcast_inputs, real_like};
 
 const EPSILON: Argument = Argument::float("epsilon", &[Source::Float(0)]).or(0.0);
 const LEAST_BASE: f64 = 1e-6;
@@ -62,7 +63,7 @@ impl Operator for BoxCox {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        let dims = (0..3).try_fold(Dims::new(), |dims, input| broadcast_dims(&dims, request.input(input).dims()))?;
+        let dims = broadcast_inputs(request, 3)?;
         outputs.push(Output { dims: Some(dims), ..real_like(request.input(0)) });
         Ok(())
     }

@@ -1,13 +1,18 @@
 //! The gradients of ops on two operands that broadcast.
 
 use super::arithmetic::{NEGATE, REAL_PRODUCT};
-use super::operands::{aligned, apply, check_dz, floats, real_like, sparing, sum_back, values};
 use super::prelude::*;
 use crate::array::{Dims, Scalar, View, ViewMut, broadcast_dims, overlap};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
+use crate::ops::checks::check_dz;
 use crate::ops::custom::{Call, Operator, Outputs, Request};
+use crate::ops::isolation::sparing;
+use crate::ops::mapping::{apply, sum_back};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::real_like;
+use crate::ops::views::aligned;
 use Partial::{Of, Whole, Zero};
 
 formulas! {

@@ -1,16 +1,21 @@
 //! Sums, means and maxima of any number of arrays of one shape, and their gradients.
 
 use super::arithmetic::{ADD, MAXIMUM};
-use super::operands::{apply, check_alike, check_dz, expanded, floats, real_like, values};
 use super::prelude::*;
 use crate::array::{Array, Axes, DType, DTypes, Order, View, ViewMut, overlap};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Params;
+use crate::ops::arguments::dtype_among;
+use crate::ops::checks::{check_alike, check_dz};
 use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, integers, values};
 use crate::ops::reduce::gradient::AT_POSITION;
 use crate::ops::reduce::position::OF_MAX;
 use crate::ops::reduce::totals::PER_ELEMENT;
+use crate::ops::results::real_like;
+use crate::ops::views::expanded;
 
 const INDEX_DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0)]).or(DType::I32.code() as f64);
 const ARRAYS: &[Operand] = &[values("arrays").variadic()];
@@ -34,7 +39,7 @@ pub const OPS: &[Op] = &[
     Op::new("mergemaxindex", "Which array has the first maximum, or the first NaN, at each position.", &Winner)
         .synonyms(&["MergeMaxIndex"])
         .inputs(ARRAYS)
-        .outputs(&[Operand::new("z", DTypes::INTEGERS)])
+        .outputs(&[integers("z")])
         .arguments(&[INDEX_DTYPE])
         .overlap_safe(),
 ];
@@ -114,8 +119,7 @@ impl Operator for Winner {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        let dtype = request.dtype(&INDEX_DTYPE)?;
-        DTypes::INTEGERS.check("the result", dtype)?;
+        let dtype = dtype_among(request, &INDEX_DTYPE, DTypes::INTEGERS)?;
         outputs.push(Output::like(request.input(0), dtype));
         check_shapes(request, request.input_count())
     }

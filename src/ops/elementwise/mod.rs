@@ -13,12 +13,13 @@ pub mod exponential;
 mod features;
 pub mod gradient;
 mod merge;
-pub mod operands;
+
 mod representation;
 pub mod selection;
 pub mod special;
 pub mod trigonometry;
 
+use super::operands::{floats, values};
 use crate::array::{ArrayType, DType, DTypes, Flat, FlatMut, broadcast_dims};
 use crate::engine::{self, BlockKernel};
 use crate::error::Result;
@@ -77,12 +78,12 @@ pub(super) enum Unary {
 impl Unary {
     pub(super) const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let outputs: &[Operand] = match self {
-            Self::Same(_) => const { &[Operand::new("z", DTypes::VALUES)] },
-            Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
+            Self::Same(_) => const { &[values("z")] },
+            Self::Real(_) => const { &[floats("z")] },
             Self::Test(_) => const { &[Operand::new("z", DTypes::BOOL)] },
             Self::Count(_) => const { &[Operand::new("z", DTypes::of(&[DType::U8]))] },
         };
-        let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
+        let op = Op::new(name, doc, self).inputs(const { &[values("x")] });
         op.outputs(outputs).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
@@ -126,12 +127,12 @@ enum Binary {
 }
 
 impl Binary {
-    const INPUTS: &[Operand] = &[Operand::new("x", DTypes::VALUES), Operand::new("y", DTypes::VALUES)];
+    const INPUTS: &[Operand] = &[values("x"), values("y")];
 
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let outputs: &[Operand] = match self {
-            Self::Same(_) => const { &[Operand::new("z", DTypes::VALUES)] },
-            Self::Real(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
+            Self::Same(_) => const { &[values("z")] },
+            Self::Real(_) => const { &[floats("z")] },
             Self::Test(_) => const { &[Operand::new("z", DTypes::BOOL)] },
         };
         Op::new(name, doc, self).inputs(Self::INPUTS).outputs(outputs).overlap_safe()

@@ -1,12 +1,14 @@
 //! The parts of a float, and its neighbours.
 
 use super::broadcast_output;
-use super::operands::{apply, floats, real_like, values};
 use super::prelude::*;
 use crate::array::{DType, DTypes};
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::ops::custom::{Call, Operand, Operator, Output, Outputs, Request};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, values};
+use crate::ops::results::real_like;
 use half::{bf16, f16};
 use smallvec::SmallVec;
 

@@ -1,13 +1,15 @@
 //! Ops that pick one of their operands, or clip.
 
-use super::operands::check_alike;
-use super::operands::have_one_dtype;
 use super::prelude::*;
 use crate::array::{Array, DType, DTypes, Dims, View, ViewMut};
 use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 use crate::kernels::Params;
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Listing, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::mapping::have_one_dtype;
+use crate::ops::operands::{numbers, values};
+use crate::ops::results::like_x;
 
 /// Beyond this, `Stabilize` holds its product back.
 const CUTOFF: f64 = 3.79297773665;
@@ -38,17 +40,17 @@ const MAX: Argument = Argument::float("max", &[Source::Float(1), Source::Input(2
 pub const OPS: &[Op] = &[
     Binary::Same(REPLACE_NAN).op("replace_nan", "y where x is NaN, and x elsewhere."),
     Op::new("select", "x where the condition holds, and y elsewhere. The condition has their shape, or an element for each position along their first axis, or one element.", &Select)
-    .inputs(&[Operand::new("condition", DTypes::BOOL), Operand::new("x", DTypes::VALUES), Operand::new("y", DTypes::VALUES)])
-    .outputs(&[Operand::new("z", DTypes::VALUES)])
+    .inputs(&[Operand::new("condition", DTypes::BOOL), values("x"), values("y")])
+    .outputs(&[values("z")])
     .overlap_safe(),
     Op::new("clipbyvalue", "x, raised to min and lowered to max. NaN stays.", &Clip)
     .synonyms(&["ClipByValue"])
     .inputs(&[
-        Operand::new("x", DTypes::NUMBERS),
-        Operand::new("min", DTypes::NUMBERS).optional(),
-        Operand::new("max", DTypes::NUMBERS).optional(),
+        numbers("x"),
+        numbers("min").optional(),
+        numbers("max").optional(),
     ])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .outputs(&[numbers("z")])
     .arguments(&[MIN, MAX])
     .overlap_safe()
     .listed(Listing { inputs: Some(-2), floats: -2, ..Listing::IN_PLACE })];
@@ -122,7 +124,7 @@ impl Operator for Clip {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        outputs.push(Output::like(request.input(0), request.input(0).dtype));
+        outputs.push(like_x(request));
         Ok(())
     }
 

@@ -1,12 +1,14 @@
 //! The error function, the gamma function's kin, and Hurwitz's zeta function.
 
-use super::operands::{apply, floats};
 use super::prelude::*;
-use crate::array::{Dims, View, broadcast_dims};
+use crate::array::View;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::ops::custom::{Call, Listing, Operand, Operator, Output, Outputs, Request};
+use crate::ops::mapping::apply;
+use crate::ops::operands::floats;
 use crate::ops::reduce::totals::{MAX, MIN};
+use crate::ops::results::broadcast_inputs;
 use smallvec::SmallVec;
 use spec_math::cephes64::{gamma, igam, igamc, incbet, psi, zeta};
 
@@ -118,8 +120,7 @@ impl Operator for Restricted {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        let (first, mut inputs) = (request.input(0), (0..self.1.len()).map(|index| request.input(index)));
-        let dims = inputs.try_fold(Dims::new(), |dims, input| broadcast_dims(&dims, input.dims()))?;
+        let (first, dims) = (request.input(0), broadcast_inputs(request, self.1.len())?);
         let like_first = Output::like(first, first.dtype);
         outputs.push(if first.has_dims(&dims) { like_first } else { Output { dims: Some(dims), ..like_first } });
         Ok(())

@@ -7,19 +7,20 @@ use crate::engine::bag::{Fused, Table, sum_bags};
 use crate::engine::gather::gather;
 use crate::engine::{copy, write_as};
 use crate::error::Result;
-use crate::ops::checks::check_vector;
+use crate::ops::checks::{check_alike, check_vector};
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::{ADD, MULTIPLY};
-use crate::ops::elementwise::operands::{apply, check_alike, floats};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, integers};
 use crate::ops::quantised::check_scales;
 
 const PADDED: Argument = Argument::flag("padded", &[Source::Bool(0)]);
 const HAS_END_OFFSET: Argument = Argument::flag("has_end_offset", &[Source::Bool(0)]);
 
 const BYTES: Operand = Operand::new("table", DTypes::of(&[DType::U8]));
-const INDICES: Operand = Operand::new("indices", DTypes::INTEGERS);
-const LENGTHS: Operand = Operand::new("lengths", DTypes::INTEGERS);
-const OFFSETS: Operand = Operand::new("offsets", DTypes::INTEGERS);
+const INDICES: Operand = integers("indices");
+const LENGTHS: Operand = integers("lengths");
+const OFFSETS: Operand = integers("offsets");
 const WEIGHTS: Operand = floats("weights").optional();
 
 pub const OPS: &[Op] = &[

@@ -1,19 +1,18 @@
 //! From categorical and sparse features to dense ones.
 
 use super::bounds::{self, owners};
-use crate::array::{Array, DTypes, Dims, Order, View, try_vec};
+use crate::array::{Array, Order, View, try_vec};
 use crate::engine::{self, gather::gather, map, to_vec};
 use crate::error::Result;
 use crate::kernels::{Combine, Params};
-use crate::ops::arguments::checked_output;
 use crate::ops::checks::check_vector;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::comparison::EQUAL;
-use crate::ops::elementwise::operands::values;
-use crate::ops::indexing::{joined, stacked};
+use crate::ops::operands::{integers, values};
+use crate::ops::results::{checked_output, joined, stacked};
 
 const MASK: Argument = Argument::ints("mask", &[Source::Int(0)]);
-const LENGTHS: Operand = Operand::new("lengths", DTypes::INTEGERS);
+const LENGTHS: Operand = integers("lengths");
 
 pub const OPS: &[Op] = &[
     Op::new(
@@ -30,7 +29,7 @@ pub const OPS: &[Op] = &[
          or else the default. A scalar length means one example, and no axis for it.",
         &Masked,
     )
-    .inputs(&[Operand::new("ids", DTypes::INTEGERS), values("values"), values("default"), LENGTHS])
+    .inputs(&[integers("ids"), values("values"), values("default"), LENGTHS])
     .outputs(&[values("z")])
     .arguments(&[MASK]),
 ];
@@ -101,7 +100,7 @@ impl Operator for Masked {
         let mut updates = Array::recycled(values.dtype, &stacked(kept.len(), default.dims()), Order::C)?;
         gather(values, 0, &View::of_slice(&kept), &updates.view_mut())?;
         let tuples = View::of_slice(&targets).with_unit_axes(&[targets.len(), 1]);
-        let dims: Dims = stacked(lengths.len() * places.len(), default.dims());
+        let dims = stacked(lengths.len() * places.len(), default.dims());
         engine::write_as(&call.outputs[0], &dims, |z| {
             engine::scatter(Combine::Replace, default, &tuples, &updates.view(), z)
         })

@@ -3,12 +3,12 @@
 use crate::array::{Array, Axes, Dims, Order};
 use crate::engine;
 use crate::error::Result;
-use crate::ops::arguments::checked_output;
-use crate::ops::checks::dims_of;
+use crate::ops::checks::{check_alike, dims_of};
 use crate::ops::custom::{Call, Op, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::REAL_PRODUCT;
-use crate::ops::elementwise::operands::{check_alike, floats};
+use crate::ops::operands::floats;
 use crate::ops::reduce::totals::SUM;
+use crate::ops::results::checked_output;
 
 pub const OPS: &[Op] = &[Op::new(
     "pairwise_dot",

@@ -1,25 +1,26 @@
 //! Lists that are cut into consecutive segments by their lengths.
 
 use super::bounds::{self, owners};
-use crate::array::{DTypes, Dims, Order, Scalar, View, try_vec};
+use crate::array::{Dims, Order, Scalar, View, try_vec};
 use crate::engine::{self, fill, gather::gather, indices::first_outside, to_vec};
 use crate::error::Result;
 use crate::kernels::Combine;
-use crate::ops::arguments::checked_output;
-use crate::ops::checks::{check_vector, holding};
+use crate::ops::checks::check_vector;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::values;
-use crate::ops::indexing::{constant, stacked};
+use crate::ops::dtypes::holding;
+use crate::ops::operands::{integers, numbers, values};
+use crate::ops::results::{checked_output, stacked};
+use crate::ops::views::constant;
 
 const SIZE: Argument = Argument::int("size", &[Source::Int(0)]).or(-1.0);
 
-const LENGTHS: Operand = Operand::new("lengths", DTypes::INTEGERS);
-const INTEGER_Z: &[Operand] = &[Operand::new("z", DTypes::INTEGERS).like_first()];
+const LENGTHS: Operand = integers("lengths");
+const INTEGER_Z: &[Operand] = &[integers("z").like_first()];
 
 pub const OPS: &[Op] = &[
     Op::new("lengths_sum", "Cuts the first axis into segments of the given lengths, and sums each.", &Sum)
-        .inputs(&[Operand::new("x", DTypes::NUMBERS), LENGTHS])
-        .outputs(&[Operand::new("z", DTypes::NUMBERS)]),
+        .inputs(&[numbers("x"), LENGTHS])
+        .outputs(&[numbers("z")]),
     Op::new("lengths_to_ranges", "The start and the length of each of consecutive segments.", &Ranges)
         .inputs(&[LENGTHS])
         .outputs(INTEGER_Z),
@@ -37,7 +38,7 @@ pub const OPS: &[Op] = &[
          Also gives each example's total length. size is as in lengths_range_fill.",
         &GatherRanges,
     )
-    .inputs(&[values("x"), Operand::new("ranges", DTypes::INTEGERS).decides_shapes()])
+    .inputs(&[values("x"), integers("ranges").decides_shapes()])
     .outputs(&[values("z").like_first(), LENGTHS])
     .arguments(&[SIZE]),
 ];

@@ -9,7 +9,8 @@ use crate::kernels::select;
 use crate::ops::arguments::{INFERRED, dtype_or};
 use crate::ops::checks::dims_of;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{apply, floats};
+use crate::ops::mapping::apply;
+use crate::ops::operands::floats;
 use crate::ops::reduce::totals::{MAX, MIN};
 
 pub const BITS: Argument = Argument::int("bits", &[Source::Int(0)]).or(8.0);

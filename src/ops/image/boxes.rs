@@ -5,7 +5,7 @@ use crate::engine;
 use crate::error::Result;
 use crate::ops::checks::dims_of;
 use crate::ops::custom::{Call, Listing, Op, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::operands::{floats, values};
+use crate::ops::operands::{floats, values};
 
 pub const OPS: &[Op] = &[Op::new(
     "draw_bounding_boxes",

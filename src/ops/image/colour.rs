@@ -1,12 +1,13 @@
 //! Maps of each pixel's three channels.
 
-use crate::array::{Array, DTypes, Dims, Float, Order, overlap, resolve_axis};
+use crate::array::{Array, Dims, Float, Order, overlap, resolve_axis};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::{Lane, select};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{apply, floats, values};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, numbers, values};
 use crate::simd::Isa;
 
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]).or(-1.0);
@@ -33,8 +34,8 @@ pub const OPS: &[Op] = &[
         "One grey channel, from red, green and blue.",
         &Pixels { channels: 1, ..Pixels::of(GREY) },
     )
-    .inputs(&[Operand::new("images", DTypes::NUMBERS)])
-    .outputs(&[Operand::new("converted", DTypes::NUMBERS)])
+    .inputs(&[numbers("images")])
+    .outputs(&[numbers("converted")])
     .listed(Listing::PLAIN),
     conversion(
         "adjust_hue",

@@ -5,8 +5,10 @@ use crate::array::Axes;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::ops::custom::{Call, Listing, Op, Operator, Outputs, Request};
-use crate::ops::elementwise::operands::{apply, floats, real_like, values, working_dtype};
+use crate::ops::mapping::{apply, working_dtype};
+use crate::ops::operands::{floats, values};
 use crate::ops::reduce::statistics::MEAN;
+use crate::ops::results::real_like;
 
 pub const OPS: &[Op] = &[
     declare(

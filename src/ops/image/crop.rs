@@ -1,14 +1,16 @@
 //! Boxes cut from images and brought to one size.
 
-use super::resize::{Window, check_sources};
 use super::resize_images::size;
-use crate::array::{DTypes, Dims, Scalar};
+use super::window::{Window, check_sources};
+use crate::array::{Dims, Scalar};
 use crate::engine::resample::{Filter, Rounding, Sampling, resampled_in};
 use crate::engine::{self, Workspace, pool};
 use crate::error::Result;
-use crate::ops::arguments::{checked_output, choice};
+use crate::ops::arguments::choice;
 use crate::ops::checks::dims_of;
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request, Source};
+use crate::ops::operands::{integers, numbers};
+use crate::ops::results::checked_output;
 
 const METHOD: Argument = Argument::int("method", &[Source::Int(0)]).or(0.0);
 const EXTRAPOLATION: Argument = Argument::float("extrapolation_value", &[Source::Float(0)]).or(0.0);
@@ -20,13 +22,8 @@ pub const OPS: &[Op] = &[Op::new(
      beyond the batch, is the extrapolation value.",
     &Crop,
 )
-.inputs(&[
-    Operand::new("images", DTypes::NUMBERS),
-    Operand::new("boxes", DTypes::NUMBERS),
-    Operand::new("indices", DTypes::INTEGERS),
-    Operand::new("size", DTypes::INTEGERS).decides_shapes(),
-])
-.outputs(&[Operand::new("crops", DTypes::NUMBERS)])
+.inputs(&[numbers("images"), numbers("boxes"), integers("indices"), integers("size").decides_shapes()])
+.outputs(&[numbers("crops")])
 .arguments(&[METHOD, EXTRAPOLATION])];
 
 struct Crop;

@@ -6,6 +6,7 @@ mod contrast;
 mod crop;
 mod resize;
 mod resize_images;
+mod window;
 
 pub const OPS: &[&[super::custom::Op]] =
     &[boxes::OPS, colour::OPS, contrast::OPS, crop::OPS, resize::OPS, resize_images::OPS];

@@ -1,12 +1,14 @@
 //! ONNX's Resize, along any axes.
 
-use crate::array::{Axes, DType, DTypes, Dims, Order, Scalar, View, ViewMut, resolve_axis};
+use super::window::{Window, check_sources};
+use crate::array::{Axes, DType, Dims, Order, Scalar, resolve_axis};
 use crate::engine;
-use crate::engine::resample::{Filter, Rounding, Sampling, Taps, resample};
+use crate::engine::resample::{Filter, Rounding, Sampling};
 use crate::error::Result;
-use crate::ops::arguments::{checked_output, choice, length};
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{floats, values};
+use crate::ops::arguments::{choice, length};
+use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request, Source};
+use crate::ops::operands::{floats, numbers, values};
+use crate::ops::results::checked_output;
 use smallvec::SmallVec;
 
 const MODE: Argument = Argument::int("mode", &[Source::Int(0)]).or(0.0);
@@ -30,7 +32,7 @@ pub const OPS: &[Op] = &[Op::new(
      1 or 2, the result is no larger or no smaller than the sizes. Integer results round to the nearest.",
     &Resize,
 )
-.inputs(&[values("x"), Operand::new("target", DTypes::NUMBERS).decides_shapes(), floats("region").optional()])
+.inputs(&[values("x"), numbers("target").decides_shapes(), floats("region").optional()])
 .outputs(&[values("resized")])
 .arguments(&[MODE, COORDINATES, NEAREST_MODE, ASPECT, AXES, COEFFICIENT, EXTRAPOLATION, ANTIALIAS, EXCLUDE_OUTSIDE])];
 
@@ -76,15 +78,6 @@ struct Plan {
     stretches: SmallVec<[Stretch; 4]>,
     sampling: Sampling,
     coordinates: Coordinates,
-}
-
-/// Refuses to make something of nothing.
-pub(super) fn check_sources(from: &[usize], to: &[usize]) -> Result {
-    ensure!(
-        !from.contains(&0) || to.contains(&0),
-        "the input has shape {from:?}, and so no elements to make shape {to:?} from"
-    );
-    Ok(())
 }
 
 /// A float32 scale stands for the decimal that it was rounded from, so that 10 times 0.9 is 9.
@@ -183,43 +176,5 @@ impl Operator for Resize {
             window.sample(along.axis, sampling, crops, position)?;
         }
         window.write(request.float(&EXTRAPOLATION)?)
-    }
-}
-
-/// The part of an output whose positions lie on the input, with its taps.
-pub(super) struct Window<'a> {
-    input: &'a View<'a>,
-    output: &'a ViewMut<'a>,
-    inside: ViewMut<'a>,
-    taps: Vec<(usize, Taps)>,
-}
-
-impl<'a> Window<'a> {
-    pub(super) fn new(input: &'a View<'a>, output: &'a ViewMut<'a>) -> Self {
-        Self { input, output, inside: output.clone(), taps: Vec::new() }
-    }
-
-    /// Positions must move one way. If it `crops`, the window leaves out those beyond the ends.
-    pub(super) fn sample(
-        &mut self,
-        axis: usize,
-        sampling: Sampling,
-        crops: bool,
-        position: impl Fn(usize) -> f64,
-    ) -> Result {
-        let (len, count) = (self.input.dims()[axis], self.output.dims()[axis]);
-        let is_inside = |&output: &usize| !crops || (0.0..=(len - 1) as f64).contains(&position(output));
-        let first = (0..count).find(is_inside).unwrap_or(count);
-        let range = first..(first..count).rfind(is_inside).map_or(first, |last| last + 1);
-        self.inside = self.inside.narrow(axis, range.clone());
-        self.taps.push((axis, Taps::new(len, sampling, range.map(position))?));
-        Ok(())
-    }
-
-    pub(super) fn write(self, outside: f64) -> Result {
-        if self.inside.len() < self.output.len() {
-            engine::fill(Scalar::Float(outside), self.output)?;
-        }
-        resample(self.input, &self.taps.iter().map(|(axis, taps)| (*axis, taps)).collect::<Vec<_>>(), &self.inside)
     }
 }

@@ -2,13 +2,15 @@
 //!
 //! They find positions in float32, as TensorFlow does, which decides the source that is nearest at a tie.
 
-use super::resize::{ROUNDINGS, check_sources};
-use crate::array::{DType, DTypes, Dims, Order};
+use super::resize::ROUNDINGS;
+use super::window::check_sources;
+use crate::array::{DType, Dims, Order};
 use crate::engine::resample::{Filter, Rounding, Sampling, Taps, resample};
 use crate::error::Result;
-use crate::ops::arguments::{checked_output, choice, input_list, lengths};
+use crate::ops::arguments::{choice, input_list, lengths};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{floats, values};
+use crate::ops::operands::{floats, integers, numbers, values};
+use crate::ops::results::checked_output;
 
 const HEIGHT: Argument = Argument::int("height", &[Source::Int(0)]).or(0.0);
 const WIDTH: Argument = Argument::int("width", &[Source::Int(1)]).or(0.0);
@@ -24,7 +26,7 @@ const EXCLUDE_OUTSIDE: Argument = Argument::flag("exclude_outside", &[Source::Bo
 const OLD_METHOD: Argument = Argument::int("method", &[Source::Input(2), Source::Int(2)]).or(0.0);
 const OLD_KEEP_RATIO: Argument = Argument { sources: &[Source::Bool(1)], ..KEEP_RATIO };
 
-const SIZE: Operand = Operand::new("size", DTypes::NUMBERS).decides_shapes();
+const SIZE: Operand = numbers("size").decides_shapes();
 const EITHER_SIZE: &[Operand] = &[values("images"), SIZE.optional()];
 const REAL: &[Operand] = &[floats("resized")];
 const ANY: &[Operand] = &[values("resized")];
@@ -54,7 +56,7 @@ pub const OPS: &[Op] = &[
         "Resizes images by methods 0 to 3: linear, nearest, cubic and area. Beside a size, a lone integer is the method.",
         &Resize::Old,
     )
-    .inputs(&[values("images"), SIZE.optional(), Operand::new("method", DTypes::INTEGERS).optional()])
+    .inputs(&[values("images"), SIZE.optional(), integers("method").optional()])
     .outputs(REAL)
     .arguments(&[HEIGHT, WIDTH, OLD_METHOD, ALIGN_CORNERS, OLD_KEEP_RATIO]),
     Op::new(

@@ -1,9 +1,11 @@
 //! Sub-arrays picked by index along an axis.
 
-use crate::array::{DTypes, Dims, MAX_RANK, View, resolve_axis};
+use crate::array::{Dims, View, resolve_axis};
 use crate::engine::gather::gather;
 use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::{numbers, values};
+use crate::ops::results::joined;
 
 const AXIS: Argument = Argument::int("axis", &[Source::Input(2), Source::Int(0)]).or(0.0);
 /// Stands in for the input of indices. A single one counts as a scalar.
@@ -14,12 +16,8 @@ pub const OPS: &[Op] = &[Op::new(
     "The sub-arrays of x at the indices along an axis. Negative ones count from the end.",
     &Gather,
 )
-.inputs(&[
-    Operand::new("x", DTypes::VALUES),
-    Operand::new("indices", DTypes::NUMBERS).optional(),
-    Operand::new("axis", DTypes::NUMBERS).optional().decides_shapes(),
-])
-.outputs(&[Operand::new("z", DTypes::VALUES)])
+.inputs(&[values("x"), numbers("indices").optional(), numbers("axis").optional().decides_shapes()])
+.outputs(&[values("z")])
 .arguments(&[AXIS, LISTED_INDICES])
 .overlap_safe()
 .listed(Listing::ANY_INTS)];
@@ -51,8 +49,8 @@ impl Operator for Gather {
             let dims = Dims::from_slice(as_array(&listed).dims());
             (listed, dims)
         };
-        let dims: Dims = x.dims()[..axis].iter().chain(&index_dims).chain(&x.dims()[axis + 1..]).copied().collect();
-        ensure!(dims.len() <= MAX_RANK, "the result would have rank {}; the limit is {MAX_RANK}", dims.len());
+        let before: Dims = x.dims()[..axis].iter().chain(&index_dims).copied().collect();
+        let dims = joined(&before, &x.dims()[axis + 1..])?;
         outputs.push(Output::new(x.dtype, dims, x.order()));
         Ok(Plan { axis, listed })
     }

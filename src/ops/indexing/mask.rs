@@ -1,18 +1,20 @@
 //! Elements found, chosen or replaced by a condition.
 
 use super::scatter::scatter_rows;
-use super::{constant, take};
-use crate::array::{Array, ArrayType, DType, DTypes, Dims, Order, Scalar, View, ViewMut};
+use super::take;
+use crate::array::{Array, ArrayType, DType, Dims, Order, Scalar, View, ViewMut};
 use crate::engine::{self, nonzero_positions};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{CONDITION_MODES, Combine, Params};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::elementwise::comparison::MEETS;
 use crate::ops::elementwise::selection::choose;
+use crate::ops::operands::{floats, integers, values};
+use crate::ops::views::constant;
 
 formulas! {
     COORDINATE: longs, Polynomial = |position; step, len| position / step % len;
-    MEETS: reals -> bool = |x, y; tolerance, mode| x.meets(y, tolerance, mode);
 }
 
 const MODE: Argument = Argument::int("mode", &[Source::Int(0)]);
@@ -20,11 +22,7 @@ const TARGET: Argument = Argument::float("target", &[Source::Float(0)]).or(0.0);
 /// Within which libnd4j takes two numbers as equal.
 const TOLERANCE: f64 = 1e-5;
 
-const INPUTS: &[Operand] = &[
-    Operand::new("condition", DTypes::VALUES).decides_shapes(),
-    Operand::new("x", DTypes::VALUES).optional(),
-    Operand::new("y", DTypes::VALUES).optional(),
-];
+const INPUTS: &[Operand] = &[values("condition").decides_shapes(), values("x").optional(), values("y").optional()];
 
 pub const OPS: &[Op] = &[
     Op::new(
@@ -34,7 +32,7 @@ pub const OPS: &[Op] = &[
         &Where::AsMatrix,
     )
     .inputs(INPUTS)
-    .outputs(&[Operand::new("z", DTypes::VALUES)]),
+    .outputs(&[values("z")]),
     Op::new(
         "where_np",
         "For each axis, the coordinates of the elements that are not zero. Given x and y: x, with y's elements in turn \
@@ -42,7 +40,7 @@ pub const OPS: &[Op] = &[
         &Where::ByAxis,
     )
     .inputs(INPUTS)
-    .outputs(&[Operand::new("z", DTypes::VALUES).variadic()])
+    .outputs(&[values("z").variadic()])
     .listed(Listing { inputs: Some(-1), outputs: Some(1), ..Listing::PLAIN }),
     Op::new(
         "choose",
@@ -51,11 +49,8 @@ pub const OPS: &[Op] = &[
          13 |x| <=, 14 finite, 15 not finite.",
         &Choose,
     )
-    .inputs(&[
-        Operand::new("x", DTypes::FLOATS).decides_shapes(),
-        Operand::new("y", DTypes::FLOATS).optional().decides_shapes(),
-    ])
-    .outputs(&[Operand::new("chosen", DTypes::FLOATS), Operand::new("count", DTypes::INTEGERS)])
+    .inputs(&[floats("x").decides_shapes(), floats("y").optional().decides_shapes()])
+    .outputs(&[floats("chosen"), integers("count")])
     .arguments(&[MODE, TARGET])
     .listed(Listing { inputs: Some(-1), floats: -2, ints: -1, ..Listing::PLAIN }),
 ];

@@ -1,32 +1,33 @@
 //! Sub-arrays dealt out to several arrays, and brought together again.
 
 use super::scatter::scatter_rows;
-use super::{constant, joined, stacked};
 use crate::array::{ArrayType, DType, DTypes, Dims, View, ViewMut, try_vec};
 use crate::engine::sort::{Direction, argsort};
 use crate::engine::{self, gather::gather};
 use crate::error::Result;
 use crate::kernels::Combine;
+use crate::ops::arguments::bounded;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::{numbers, values};
+use crate::ops::results::{MOST_RESULTS, joined, like_inputs, reserve, stacked};
 use crate::ops::scan::counting::{check_ids, span, tally};
+use crate::ops::views::constant;
 use std::ops::Range;
 
 const PARTITIONS: Argument = Argument::int("num_partitions", &[Source::Int(0)]);
-/// As many as a call may have inputs.
-const MOST_PARTITIONS: i64 = 1 << 20;
 
-const X: Operand = Operand::new("x", DTypes::VALUES);
-const IDS: Operand = Operand::new("partitions", DTypes::NUMBERS).decides_shapes();
+const X: Operand = values("x");
+const IDS: Operand = numbers("partitions").decides_shapes();
 
 pub const OPS: &[Op] = &[
     Op::new("dynamic_partition", "For each partition, the sub-arrays of x that have its number, in order.", &Partition)
         .inputs(&[X, IDS])
-        .outputs(&[Operand::new("parts", DTypes::VALUES).variadic()])
+        .outputs(&[values("parts").variadic()])
         .arguments(&[PARTITIONS])
         .listed(Listing { outputs: Some(1), ..Listing::ints(1) }),
     Op::new("dynamic_partition_bp", "The gradient of dynamic_partition, and the partitions.", &PartitionGradient)
-        .inputs(&[X, IDS, Operand::new("dparts", DTypes::VALUES).variadic()])
-        .outputs(&[Operand::new("dx", DTypes::VALUES), Operand::new("ids", DTypes::NUMBERS)])
+        .inputs(&[X, IDS, values("dparts").variadic()])
+        .outputs(&[values("dx"), numbers("ids")])
         .arguments(&[PARTITIONS])
         .listed(Listing { inputs: Some(3), ints: 1, ..Listing::PLAIN }),
     Op::new(
@@ -35,8 +36,8 @@ pub const OPS: &[Op] = &[
          index wins, and a missing one gives zeros.",
         &Stitch,
     )
-    .inputs(&[Operand::new("arrays", DTypes::VALUES).variadic().decides_shapes()])
-    .outputs(&[Operand::new("z", DTypes::VALUES)])
+    .inputs(&[values("arrays").variadic().decides_shapes()])
+    .outputs(&[values("z")])
     .listed(Listing { inputs: Some(2), ..Listing::PLAIN }),
 ];
 
@@ -56,19 +57,15 @@ struct Parts {
 
 impl Parts {
     fn of(request: &Request) -> Result<Self> {
-        let (count, ids) = (request.int(&PARTITIONS)?, request.values(1)?);
-        ensure!(
-            (1..=MOST_PARTITIONS).contains(&count),
-            "num_partitions is {count}; it must be from 1 to {MOST_PARTITIONS}"
-        );
+        let (count, ids) = (bounded(request, &PARTITIONS, 1..=MOST_RESULTS)?, request.values(1)?);
         let dims = joined(&[ids.len()], row_dims(request.input(0), ids)?)?;
-        check_ids("partition", ids, Some(count as usize))?;
+        check_ids("partition", ids, Some(count))?;
 
-        let (mut order, mut groups, mut end) = (engine::filled(0, ids.len())?, try_vec(count as usize)?, 0);
+        let (mut order, mut groups, mut end) = (engine::filled(0, ids.len())?, try_vec(count)?, 0);
         engine::read_as(ids, &dims[..1], |ids| {
             argsort(ids, 0, Direction::Ascending, &ViewMut::of_mut_slice(&mut order))
         })?;
-        for len in engine::to_vec::<u64>(&tally(ids, None, count as usize, DType::I64)?.view())? {
+        for len in engine::to_vec::<u64>(&tally(ids, None, count, DType::I64)?.view())? {
             groups.push(end..end + len as usize);
             end += len as usize;
         }
@@ -88,6 +85,7 @@ impl Operator for Partition {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Parts> {
         let (parts, x) = (Parts::of(request)?, request.input(0));
+        reserve(outputs, parts.groups.len())?;
         outputs.extend(
             parts.groups.iter().map(|group| Output::new(x.dtype, stacked(group.len(), &parts.dims[1..]), x.order())),
         );
@@ -121,7 +119,7 @@ impl Operator for PartitionGradient {
                 own.dims()
             );
         }
-        outputs.extend([0, 1].map(|input| Output::like(request.input(input), request.input(input).dtype)));
+        like_inputs(request, 2, outputs)?;
         Ok(parts)
     }
 

@@ -1,20 +1,21 @@
 //! The inverse of a permutation.
 
-use super::constant;
 use super::scatter::scatter_rows;
-use crate::array::{DTypes, View, ViewMut};
+use crate::array::{View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Combine;
 use crate::ops::creation::count_from;
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Op, Operator, Output, Outputs, Request};
+use crate::ops::operands::numbers;
 use crate::ops::scan::counting::check_ids;
+use crate::ops::views::constant;
 
 pub const OPS: &[Op] =
     &[Op::new("invert_permutation", "The position of each number in x, which must hold each from 0 up once.", &Invert)
         .synonyms(&["InvertPermutation"])
-        .inputs(&[Operand::new("x", DTypes::NUMBERS)])
-        .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+        .inputs(&[numbers("x")])
+        .outputs(&[numbers("z")])
         .overlap_safe()];
 
 struct Invert;

@@ -1,11 +1,14 @@
 //! Sub-arrays updated by index. Updates with one index apply in order.
 
-use super::{mask::coordinates, stacked};
+use super::mask::coordinates;
 use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, Order, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Combine;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::{integers, numbers, values};
+use crate::ops::results::stacked;
+use crate::ops::views::axes_last;
 
 const MODE: Argument = Argument::int("mode", &[Source::Int(0)]).or(Combine::Replace as u8 as f64);
 const PLACES: Argument = Argument::ints("places", &[Source::Int(1)]);
@@ -29,11 +32,11 @@ pub const OPS: &[Op] = &[
     )
     .synonyms(&["scatterupdate"])
     .inputs(&[
-        Operand::new("x", DTypes::VALUES),
-        Operand::new("updates", DTypes::VALUES),
-        Operand::new("updates_after_indices", DTypes::VALUES).optional(),
+        values("x"),
+        values("updates"),
+        values("updates_after_indices").optional(),
     ])
-    .outputs(&[Operand::new("z", DTypes::VALUES).updates(0)])
+    .outputs(&[values("z").updates(0)])
     .arguments(&[MODE, PLACES])
     .overlap_safe()
     .listed(Listing { ints: -1, ..Listing::IN_PLACE }),
@@ -42,14 +45,12 @@ pub const OPS: &[Op] = &[
 /// Declares an op that takes x, indices and updates.
 pub(super) const fn updating(op: Op, combine: Combine) -> Op {
     const fn inputs(dtypes: DTypes) -> [Operand; 3] {
-        [Operand::new("x", dtypes), Operand::new("indices", DTypes::INTEGERS), Operand::new("updates", dtypes)]
+        [Operand::new("x", dtypes), integers("indices"), Operand::new("updates", dtypes)]
     }
     let op = op.overlap_safe().listed(Listing::IN_PLACE);
     match combine {
-        Combine::Replace => {
-            op.inputs(const { &inputs(DTypes::VALUES) }).outputs(const { &[Operand::new("z", DTypes::VALUES)] })
-        }
-        _ => op.inputs(const { &inputs(DTypes::NUMBERS) }).outputs(const { &[Operand::new("z", DTypes::NUMBERS)] }),
+        Combine::Replace => op.inputs(const { &inputs(DTypes::VALUES) }).outputs(const { &[values("z")] }),
+        _ => op.inputs(const { &inputs(DTypes::NUMBERS) }).outputs(const { &[numbers("z")] }),
     }
 }
 
@@ -161,11 +162,12 @@ impl Operator for Tads {
         let Some(Places { spanned, tuples, count }) = places else { return Rows(*combine).run(&(), call) };
         let (x, z) = (&call.inputs[0], &call.outputs[0]);
         let others = spanned.others(x.rank());
-        let order: Dims = others.iter().chain(spanned.iter()).collect();
+
         let dims = stacked(others.len_in(call.inputs[1].dims()), &spanned.select(x.dims()));
         engine::read_as(&View::of_slice(tuples), &[*count, others.iter().count()], |tuples| {
-            engine::read_as(&call.inputs[1].permute(&order), &dims, |updates| {
-                engine::scatter(*combine, &x.permute(&order), tuples, &updates.narrow(0, 0..*count), &z.permute(&order))
+            engine::read_as(&axes_last(&call.inputs[1], *spanned), &dims, |updates| {
+                let (x, z) = (axes_last(x, *spanned), axes_last(z, *spanned));
+                engine::scatter(*combine, &x, tuples, &updates.narrow(0, 0..*count), &z)
             })
         })
     }

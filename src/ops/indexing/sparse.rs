@@ -1,17 +1,17 @@
 //! A dense array from the coordinates and values of a sparse one.
 
-use super::constant;
-use super::tuples::requested_dims;
 use crate::array::strings::{self, Strings};
-use crate::array::{DType::*, DTypes, Order, View, ViewMut, try_vec};
+use crate::array::{DTypes, Order, View, ViewMut, try_vec};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Combine;
+use crate::ops::arguments;
 use crate::ops::creation::count_from;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::{anything, integers};
+use crate::ops::views::constant;
 
 const SHAPE: Argument = Argument::ints("shape", &[Source::Input(1)]);
-const ANY: DTypes = DTypes::of(&[Bool, I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16, F32, F64, Utf8, Utf16, Utf32]);
 
 pub const OPS: &[Op] = &[Op::new(
     "compat_sparse_to_dense",
@@ -19,12 +19,12 @@ pub const OPS: &[Op] = &[Op::new(
     &Densify,
 )
 .inputs(&[
-    Operand::new("indices", DTypes::INTEGERS),
-    Operand::new("shape", DTypes::INTEGERS).decides_shapes(),
-    Operand::new("values", ANY),
-    Operand::new("default_value", ANY).optional(),
+    integers("indices"),
+    integers("shape").decides_shapes(),
+    anything("values"),
+    anything("default_value").optional(),
 ])
-.outputs(&[Operand::new("z", ANY)])
+.outputs(&[anything("z")])
 .overlap_safe()
 .listed(Listing { inputs: Some(4), ..Listing::PLAIN })];
 
@@ -34,7 +34,7 @@ impl Operator for Densify {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        let (indices, dims, values) = (request.input(0), requested_dims(request, &SHAPE)?, request.input(2));
+        let (indices, dims, values) = (request.input(0), arguments::dims(request, &SHAPE)?, request.input(2));
         ensure!(
             indices.len() == values.len() * dims.len(),
             "the indices have shape {:?}; they must hold {} coordinates for each of {} values",

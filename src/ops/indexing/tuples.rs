@@ -1,31 +1,30 @@
 //! Sub-arrays named by tuples of indices along the leading axes. The last axis of the indices runs through a tuple.
 
 use super::scatter::updating;
-use super::{constant, joined, stacked};
-use crate::array::{ArrayType, DTypes, Dims, Order, View, ViewMut};
+use crate::array::{ArrayType, Dims, Order, View, ViewMut};
 use crate::engine::{self, gather::gather_tuples};
 use crate::error::Result;
 use crate::kernels::Combine;
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::arguments;
+use crate::ops::custom::{Argument, Call, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::{integers, numbers, values};
+use crate::ops::results::{joined, stacked};
+use crate::ops::views::constant;
 
 const SHAPE: Argument = Argument::ints("shape", &[Source::Input(2)]);
 
 pub const OPS: &[Op] = &[
     Op::new("gather_nd", "The sub-arrays of x named by the tuples along the last axis of the indices.", &Gather)
-        .inputs(&[Operand::new("x", DTypes::VALUES), Operand::new("indices", DTypes::INTEGERS)])
-        .outputs(&[Operand::new("z", DTypes::VALUES)])
+        .inputs(&[values("x"), integers("indices")])
+        .outputs(&[values("z")])
         .overlap_safe(),
     Op::new(
         "scatter_nd",
         "Zeros of a shape, with each update added to the sub-array that its tuple of indices names.",
         &IntoZeros,
     )
-    .inputs(&[
-        Operand::new("indices", DTypes::INTEGERS),
-        Operand::new("updates", DTypes::NUMBERS),
-        Operand::new("shape", DTypes::INTEGERS).decides_shapes(),
-    ])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .inputs(&[integers("indices"), numbers("updates"), integers("shape").decides_shapes()])
+    .outputs(&[numbers("z")])
     .overlap_safe(),
     Update(Combine::Add)
         .op("scatter_nd_add", "x, with each update added to the sub-array that its tuple of indices names."),
@@ -70,13 +69,6 @@ fn scatter(combine: Combine, base: &View, indices: &View, updates: &View, z: &Vi
     })
 }
 
-/// The shape that an input spells out.
-pub(super) fn requested_dims(request: &Request, shape: &Argument) -> Result<Dims> {
-    let listed = request.axis_list(shape)?;
-    ensure!(listed.iter().all(|&len| len >= 0), "the shape is {listed:?}; no length may be negative");
-    Ok(listed.iter().map(|&len| len as usize).collect())
-}
-
 struct Gather;
 
 impl Operator for Gather {
@@ -102,7 +94,7 @@ impl Operator for IntoZeros {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        let (dims, updates) = (requested_dims(request, &SHAPE)?, request.input(1));
+        let (dims, updates) = (arguments::dims(request, &SHAPE)?, request.input(1));
         check_updates(&dims, request.input(0), updates)?;
         outputs.push(Output::new(updates.dtype, dims, updates.order()));
         Ok(())

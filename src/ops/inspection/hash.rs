@@ -1,7 +1,7 @@
 //! libnd4j's hash of an array's elements, which is Java's `hashCode` for them.
 
+use crate::ops::dtypes::rounded;
 use crate::ops::shape::prelude::*;
-use crate::ops::utilities::rounded;
 
 /// Each hash of a level covers this many values of the level below.
 const BLOCK: usize = 32;

@@ -2,26 +2,29 @@
 
 use super::ANY_X;
 use crate::array::Layout;
+use crate::ops::arguments::dtype_among;
+use crate::ops::dtypes::holding;
+use crate::ops::operands::{anything, integers, numbers};
 use crate::ops::shape::prelude::*;
 use smallvec::SmallVec;
 
 const DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(0), Source::DType(0)]).or(DType::I64.code() as f64);
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]);
-const NUMBER: &[Operand] = &[Operand::new("z", DTypes::NUMBERS)];
+const NUMBER: &[Operand] = &[numbers("z")];
 
 pub const OPS: &[Op] = &[
     Measure(shape)
         .op("shape_of", "The length of each axis.")
         .synonyms(&["shape"])
         .nature(Nature::Measuring)
-        .outputs(&[Operand::new("z", DTypes::INTEGERS)])
+        .outputs(&[integers("z")])
         .arguments(&[DTYPE]),
     Measure(shapes)
         .op("shapes_of", "The shape of each array.")
         .synonyms(&["shape_n"])
         .nature(Nature::Measuring)
-        .inputs(&[Operand { name: "arrays", ..ANY_X.variadic() }])
-        .outputs(&[Operand::new("shapes", DTypes::INTEGERS).variadic()]),
+        .inputs(&[anything("arrays").variadic()])
+        .outputs(&[integers("shapes").variadic()]),
     Measure(|request, report| report.scalar(DType::I64, request.input(0).len()))
         .op("size", "The number of elements.")
         .nature(Nature::Measuring)
@@ -48,8 +51,7 @@ fn dims_of(x: &Layout) -> &[usize] {
 }
 
 fn shape(request: &Request, report: &mut Report) -> Result {
-    let dtype = request.dtype(&DTYPE)?;
-    DTypes::INTEGERS.check("the result", dtype)?;
+    let dtype = dtype_among(request, &DTYPE, DTypes::INTEGERS)?;
     report.vector(dtype, dims_of(request.input(0)))
 }
 
@@ -113,9 +115,9 @@ impl Operator for Measure {
         };
         for (figures, z) in pairs() {
             let largest = figures.iter().copied().max().unwrap_or(0);
-            let value_bits = 8 * z.dtype.size() as u32 - u32::from(z.dtype.is_signed_integer());
+
             ensure!(
-                z.dtype.is_float() || u64::BITS - largest.leading_zeros() <= value_bits,
+                z.dtype.is_float() || largest <= holding(z.dtype) as u64,
                 "a length is {largest}, which the output's dtype {} cannot hold",
                 z.dtype
             );

@@ -2,11 +2,12 @@
 
 use super::ANY_X;
 use crate::array::strings::Strings;
+use crate::ops::operands::values;
 use crate::ops::shape::prelude::*;
 use std::io::{self, BufWriter, Write};
 
 pub const OPS: &[Op] = &[
-    Print(values)
+    Print(elements)
         .op("print_variable", "Prints the elements of x to the standard output, after any message, and gives 0."),
     Print(place)
         .op("print_affinity", "Prints where x lies in memory to the standard output, after any message, and gives 0."),
@@ -25,7 +26,7 @@ fn texts(strings: &View) -> Result<Vec<String>> {
     Ok(Strings::read(strings)?.iter().map(decode).collect())
 }
 
-fn values(x: &View, texts: &[String], out: &mut dyn Write) -> io::Result<()> {
+fn elements(x: &View, texts: &[String], out: &mut dyn Write) -> io::Result<()> {
     if x.is_empty() {
         return write!(out, "empty {:?}", x.dims());
     }
@@ -60,7 +61,7 @@ impl Print {
         Op::new(name, doc, self)
             .nature(Nature::Unrepeatable)
             .inputs(const { &[ANY_X, Operand::new("message", DTypes::STRINGS).optional()] })
-            .outputs(const { &[Operand::new("z", DTypes::VALUES)] })
+            .outputs(const { &[values("z")] })
             .overlap_safe()
             .listed(Listing::IN_PLACE)
     }

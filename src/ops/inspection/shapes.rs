@@ -2,7 +2,8 @@
 
 use super::measure::{Measure, Report};
 use crate::array::broadcast_dims;
-use crate::ops::elementwise::operands::integers;
+use crate::ops::operands::integers;
+use crate::ops::results::reduced_dims;
 use crate::ops::shape::prelude::*;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Input(1)]);
@@ -52,8 +53,7 @@ fn broadcast_axes(request: &Request, report: &mut Report) -> Result {
 fn reduced(request: &Request, report: &mut Report) -> Result {
     let shape = shape(request, 0)?;
     let axes = Axes::parse(request.axis_list(&AXES)?, shape.len())?;
-    let mut dims =
-        if request.flag(&KEEP_DIMS)? { axes.collapse(&shape) } else { axes.others(shape.len()).select(&shape) };
+    let mut dims = reduced_dims(&shape, axes, request.flag(&KEEP_DIMS)?);
     // What is left of reducing the first axis is a row, and otherwise a column.
     while dims.len() < 2 && request.flag(&AT_LEAST_2D)? {
         dims.insert(if axes.contains(0) { 0 } else { dims.len() }, 1);

@@ -6,6 +6,7 @@ use super::{Family, Invocation};
 use crate::array::{Axes, Dims, Scalar, View, ViewMut, common_dims};
 use crate::engine;
 use crate::error::Result;
+use crate::ops::views::axes_last;
 use smallvec::smallvec;
 use std::iter::repeat_n;
 
@@ -45,8 +46,7 @@ pub fn reduce(op: &Invocation, x: &View, listed: Option<&[i64]>, bias_corrected:
 
 /// A view with the TADs' axes moved last, and how many axes come before them.
 fn tads_last<'a>(view: &View<'a>, axes: Axes) -> (View<'a>, usize) {
-    let outer = axes.others(view.rank());
-    (view.permute(&outer.iter().chain(axes.iter()).collect::<Dims>()), outer.iter().count())
+    (axes_last(view, axes), axes.others(view.rank()).iter().count())
 }
 
 /// Pairs the TADs of arrays of equal length; otherwise the shorter meets each TAD of the longer.

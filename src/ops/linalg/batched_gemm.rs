@@ -4,7 +4,9 @@ use crate::array::{DTypes, Dims, Order, Scalar, View};
 use crate::engine::{self, pool};
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::floats;
+use crate::ops::results::reserve;
 
 const TRANSPOSE_A: Argument = Argument::int("transpose_a", &[Source::Int(0)]).or(0.0);
 const TRANSPOSE_B: Argument = Argument::int("transpose_b", &[Source::Int(1)]).or(0.0);
@@ -26,8 +28,8 @@ pub const OPS: &[Op] = &[Op::new(
      each k by n matrix b. A flag of 1 transposes. The leading dimensions are ignored, in favour of the strides.",
     &BatchedGemm,
 )
-.inputs(&[Operand::new("arrays", DTypes::FLOATS).variadic()])
-.outputs(&[Operand::new("c", DTypes::FLOATS).variadic().like_first().accumulates()])
+.inputs(&[floats("arrays").variadic()])
+.outputs(&[floats("c").variadic().like_first().accumulates()])
 .arguments(&[TRANSPOSE_A, TRANSPOSE_B, M, N, K, LDA, LDB, LDC, COUNT])
 .listed(Listing { ints: 9, ..Listing::PLAIN })];
 
@@ -79,6 +81,7 @@ impl Operator for BatchedGemm {
             }
         }
         let [m, n, k] = [m, n, k].map(|len| len as usize);
+        reserve(outputs, count)?;
         outputs.extend((0..count).map(|_| Output::new(dtype, Dims::from_slice(&[m, n]), Order::F)));
         Ok(Plan { first, transposed, nanos: (m.saturating_mul(n).saturating_mul(k) / 32).saturating_add(200) })
     }

@@ -1,11 +1,14 @@
 //! The tensor product summed over pairs of axes, and its gradient.
 
-use crate::array::{ArrayType, Axes, DTypes, Dims, Order, View, ViewMut, resolve_axis};
+use crate::array::{ArrayType, Axes, Dims, Order, View, ViewMut, resolve_axis};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::indexing::{joined, scatter::counted};
+use crate::ops::checks::check_dz;
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::indexing::scatter::counted;
+use crate::ops::operands::{floats, numbers};
+use crate::ops::results::{joined, like_inputs};
 
 const AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
 const LISTING: Listing = Listing { ints: -1, ..Listing::PLAIN };
@@ -17,8 +20,8 @@ pub const OPS: &[Op] = &[
         &Contract,
     )
     .synonyms(&["tensordot"])
-    .inputs(&[Operand::new("x", DTypes::NUMBERS), Operand::new("y", DTypes::NUMBERS)])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .inputs(&[numbers("x"), numbers("y")])
+    .outputs(&[numbers("z")])
     .arguments(&[AXES])
     .overlap_safe()
     .listed(LISTING),
@@ -27,8 +30,8 @@ pub const OPS: &[Op] = &[
         "The gradients of tensormmul. A dz of one element stands for that value throughout.",
         &ContractGradient,
     )
-    .inputs(&[Operand::new("x", DTypes::FLOATS), Operand::new("y", DTypes::FLOATS), Operand::new("dz", DTypes::FLOATS)])
-    .outputs(&[Operand::new("dx", DTypes::FLOATS), Operand::new("dy", DTypes::FLOATS)])
+    .inputs(&[floats("x"), floats("y"), floats("dz")])
+    .outputs(&[floats("dx"), floats("dy")])
     .arguments(&[AXES])
     .listed(LISTING),
 ];
@@ -112,13 +115,9 @@ impl Operator for ContractGradient {
     type Plan = [Side; 2];
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<[Side; 2]> {
-        let ((sides, dims), dz) = (Side::pair(request)?, request.input(2));
-        ensure!(
-            dz.has_long_axes_of(&dims) || dz.len() == 1,
-            "dz has shape {:?}; it must be {dims:?}, as the product's is",
-            dz.dims()
-        );
-        outputs.extend([0, 1].map(|input| Output::like(request.input(input), request.input(input).dtype)));
+        let (sides, dims) = Side::pair(request)?;
+        check_dz(request.input(2), &dims)?;
+        like_inputs(request, 2, outputs)?;
         Ok(sides)
     }
 

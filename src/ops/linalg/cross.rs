@@ -1,11 +1,11 @@
 //! The cross product.
 
-use crate::array::DTypes;
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::formula::formulas;
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Op, Operator, Output, Outputs, Request};
+use crate::ops::operands::numbers;
 
 formulas! {
     WIDE_MINOR: doubles = |a, b, c, d| a * d - b * c;
@@ -14,8 +14,8 @@ formulas! {
 
 pub const OPS: &[Op] =
     &[Op::new("cross", "The cross products of the vectors along the last axis, which has length 3.", &Cross)
-        .inputs(&[Operand::new("x", DTypes::NUMBERS), Operand::new("y", DTypes::NUMBERS)])
-        .outputs(&[Operand::new("z", DTypes::NUMBERS)])];
+        .inputs(&[numbers("x"), numbers("y")])
+        .outputs(&[numbers("z")])];
 
 struct Cross;
 

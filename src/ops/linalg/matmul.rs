@@ -1,11 +1,16 @@
 //! The matrix product and its gradient.
 
-use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, Order, View, ViewMut, broadcast_dims};
+use crate::array::{Array, ArrayType, Axes, DType, Dims, Order, View, ViewMut, broadcast_dims};
 use crate::engine::{self, Packed};
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
-use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::checks::check_dz;
+use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::dtypes::totalling_dtype;
+use crate::ops::operands::{floats, numbers};
 use crate::ops::reduce::totals::SUM;
+use crate::ops::results::like_inputs;
+use crate::ops::views::{expanded, transposed};
 use std::sync::Arc;
 
 const TRANSPOSE_X: Argument = Argument::flag("transpose_x", &[Source::Int(0)]);
@@ -17,8 +22,8 @@ const BETA: Argument = Argument::float("beta", &[Source::Float(1)]).or(0.0);
 pub const OPS: &[Op] = &[
     Op::new("matmul", "z = alpha * x @ y + beta * z over the last two axes; the others broadcast.", &MatMul)
         .synonyms(&["mMul", "mmul", "gemm", "gemv", "dot"])
-        .inputs(&[Operand::new("x", DTypes::NUMBERS), Operand::new("y", DTypes::NUMBERS)])
-        .outputs(&[Operand::new("z", DTypes::NUMBERS).accumulates()])
+        .inputs(&[numbers("x"), numbers("y")])
+        .outputs(&[numbers("z").accumulates()])
         .arguments(&[TRANSPOSE_X, TRANSPOSE_Y, TRANSPOSE_Z, ALPHA, BETA])
         .nature(Nature::Blockwise)
         .overlap_safe()
@@ -28,8 +33,8 @@ pub const OPS: &[Op] = &[
         "The gradients of matmul. A dz of one element stands for that value throughout.",
         &MatMulGradient,
     )
-    .inputs(&[Operand::new("x", DTypes::FLOATS), Operand::new("y", DTypes::FLOATS), Operand::new("dz", DTypes::FLOATS)])
-    .outputs(&[Operand::new("dx", DTypes::FLOATS), Operand::new("dy", DTypes::FLOATS)])
+    .inputs(&[floats("x"), floats("y"), floats("dz")])
+    .outputs(&[floats("dx"), floats("dy")])
     .arguments(&[TRANSPOSE_X, TRANSPOSE_Y, TRANSPOSE_Z, ALPHA])
     .listed(Listing::ANY_INTS),
 ];
@@ -57,7 +62,7 @@ impl Factor {
     fn matrix<'a, Access: Clone>(self, view: &View<'a, Access>) -> View<'a, Access> {
         match *view.dims() {
             [len] => view.with_unit_axes(&if self.is_left { [1, len] } else { [len, 1] }),
-            _ if self.transposed => view.swap_axes(view.rank() - 2, view.rank() - 1),
+            _ if self.transposed => transposed(view),
             _ => view.clone(),
         }
     }
@@ -134,11 +139,8 @@ impl Operator for MatMul {
     fn run(&self, plan: &Plan, call: &Call) -> Result {
         let [a, b] = plan.product.matrices(call.inputs);
         // As in a reduction, the sums are taken in a type that holds the output's values too.
-        let (z, own) = (call.outputs[0].dtype, a.dtype.promote(b.dtype));
-        let wider = match own.promote(z) {
-            DType::F64 if !own.is_float() && !z.is_float() => DType::I64,
-            promoted => promoted,
-        };
+        let own = a.dtype.promote(b.dtype);
+        let wider = totalling_dtype(own, call.outputs[0].dtype);
         let widened = (wider != own && plan.gemm.dtype != DType::F64).then(|| Gemm::for_dtype(wider));
         let (gemm, packed) = widened.as_ref().map_or((&plan.gemm, plan.packed.as_deref()), |gemm| (gemm, None));
         engine::write_as(&call.outputs[0], &plan.product.dims, |c| {
@@ -177,13 +179,8 @@ impl Operator for MatMulGradient {
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
         let ((product, z), dz) = (Product::of(request)?, request.input(2));
-        ensure!(
-            dz.has_long_axes_of(z.dims()) || dz.len() == 1,
-            "dz has shape {:?}; it must be {:?}, as the product's is",
-            dz.dims(),
-            z.dims()
-        );
-        outputs.extend([0, 1].map(|input| Output::like(request.input(input), request.input(input).dtype)));
+        check_dz(dz, z.dims())?;
+        like_inputs(request, 2, outputs)?;
         let scaling = Scaling { alpha: request.float(&ALPHA)?.into(), beta: 0.0.into() };
         Ok(Plan { product, gemm: Gemm::for_dtype(z.dtype.promote(dz.dtype)), scaling, packed: None })
     }
@@ -191,7 +188,7 @@ impl Operator for MatMulGradient {
     fn run(&self, plan: &Plan, call: &Call) -> Result {
         let (product, dz) = (&plan.product, &call.inputs[2]);
         let ([a, b], [da, db]) = (product.matrices(call.inputs), product.matrices(call.outputs));
-        let dc = if dz.len() == 1 { dz.element(0).broadcast(&product.dims)? } else { dz.with_unit_axes(&product.dims) };
+        let dc = expanded(dz, &product.dims)?;
         plan.multiply_and_sum(&dc, &transposed(&b), &da)?;
         if b.rank() > 2 {
             return plan.multiply_and_sum(&transposed(&a), &dc, &db);
@@ -216,8 +213,4 @@ impl Plan {
         engine::matmul(&self.gemm, a, b, None, &terms.view_mut(), self.scaling)?;
         SUM.run(&[&terms.view()], Axes::broadcast_along(total.dims(), &dims), &[], total)
     }
-}
-
-fn transposed<'a>(matrices: &View<'a>) -> View<'a> {
-    matrices.swap_axes(matrices.rank() - 2, matrices.rank() - 1)
 }

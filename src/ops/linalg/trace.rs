@@ -1,14 +1,15 @@
 //! The sum of a diagonal.
 
 use super::matrices;
-use crate::array::{Axes, DTypes, Dims};
+use crate::array::{Axes, Dims};
 use crate::error::Result;
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Op, Operator, Output, Outputs, Request};
+use crate::ops::operands::numbers;
 use crate::ops::reduce::totals::SUM;
 
 pub const OPS: &[Op] = &[Op::new("trace", "The sum of the main diagonal of each matrix.", &Trace)
-    .inputs(&[Operand::new("x", DTypes::NUMBERS)])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .inputs(&[numbers("x")])
+    .outputs(&[numbers("z")])
     .overlap_safe()];
 
 struct Trace;

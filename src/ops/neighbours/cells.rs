@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::ops::arguments::length;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{floats, values};
+use crate::ops::operands::{floats, values};
 use crate::ops::reduce::totals::NORM2;
 use crate::ops::reduce::truth::COUNT;
 

@@ -1,20 +1,21 @@
 //! t-SNE's similarities, which are a sparse matrix in compressed rows, and its steps.
 
-use crate::array::{DTypes, Dims, Order, View, try_vec};
+use crate::array::{Dims, Order, View, try_vec};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::select;
 use crate::ops::arguments::length;
-use crate::ops::checks::check_holds;
+use crate::ops::checks::{check_alike, check_holds};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{apply, check_alike, floats, values};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, integers, numbers, values};
 use std::ops::Range;
 
 const COUNT: Argument = Argument::int("row_count", &[Source::Int(0)]);
-const ROWS: Operand = Operand::new("row_starts", DTypes::INTEGERS);
-const COLUMNS: Operand = Operand::new("columns", DTypes::INTEGERS);
-const VALUES: Operand = Operand::new("similarities", DTypes::NUMBERS);
+const ROWS: Operand = integers("row_starts");
+const COLUMNS: Operand = integers("columns");
+const VALUES: Operand = numbers("similarities");
 
 pub const OPS: &[Op] = &[
     Op::new(

@@ -5,6 +5,7 @@ use crate::engine::{self, BlockKernel};
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::{Kernel, Params, select};
+use crate::ops::checks::check_dz;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::Unary;
 use crate::ops::elementwise::activation::{
@@ -12,7 +13,10 @@ use crate::ops::elementwise::activation::{
     SOFTPLUS, SOFTSIGN, rational_slope, sigmoid_slope,
 };
 use crate::ops::elementwise::arithmetic::CUBE;
-use crate::ops::elementwise::operands::{aligned, apply, as_applied, check_dz, floats, real_like, values};
+use crate::ops::mapping::{apply, as_applied};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::real_like;
+use crate::ops::views::aligned;
 
 pub const FLOOR: &[Argument] = &[Argument::float("floor", &[Source::Float(0)]).or(0.0)];
 const THRESHOLD: &[Argument] = &[Argument::float("threshold", &[Source::Float(0)]).or(0.0)];

@@ -1,17 +1,19 @@
 //! Biases, and the fully connected layer.
 
 use super::activation::{FLOOR, RECTIFIER};
-use super::sequence::vector;
 use crate::array::{ArrayType, Axes, DType, Dims, Order, View};
 use crate::engine::{self, Packed};
 use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::gemm::{Gemm, Scaling};
+use crate::ops::checks::check_dz;
 use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
-use crate::ops::elementwise::operands::{
-    aligned, check_dz, floats, real_like, sparing, sum_back, values, working_dtype,
-};
+use crate::ops::isolation::sparing;
+use crate::ops::mapping::{sum_back, working_dtype};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::real_like;
+use crate::ops::views::{aligned, expanded, vector};
 use std::sync::Arc;
 
 const CHANNELS_FIRST: Argument = Argument::flag("channels_first", &[Source::Bool(0)]);
@@ -117,7 +119,7 @@ impl Layer {
             bail!("x has shape {x:?} and the weights {weights:?}; both must be matrices")
         };
         let (taken, channels) = if transposed { (second, first) } else { (first, second) };
-        ensure!(depth == taken, "x has {depth} columns; weights of shape {weights:?} must have {taken}");
+        ensure!(depth == taken, "x has {depth} columns; for weights of shape {weights:?} it must have {taken}");
         check_bias(request.input(2), channels)?;
         Ok(Self { transposed, dims: [rows, channels], packed: None })
     }
@@ -190,7 +192,7 @@ impl Operator for DenseGradient {
 
     fn run(&self, layer: &Layer, call: &Call) -> Result {
         let (x, weights) = (&call.inputs[0], &layer.oriented(&call.inputs[1]));
-        let dz = &aligned(&call.inputs[3], &layer.dims).broadcast(&layer.dims)?;
+        let dz = &expanded(&call.inputs[3], &layer.dims)?;
         let gemm = Gemm::for_dtype(working_dtype(&[x, weights, dz]));
         engine::matmul(&gemm, dz, &weights.swap_axes(0, 1), None, &call.outputs[0], Scaling::sum(0))?;
         engine::matmul(&gemm, &x.swap_axes(0, 1), dz, None, &layer.oriented(&call.outputs[1]), Scaling::sum(0))?;

@@ -3,9 +3,10 @@
 use crate::array::{DTypes, Dims, Order};
 use crate::engine::{self, gather::gather, indices};
 use crate::error::Result;
-use crate::ops::arguments::checked_output;
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{check_alike, values};
+use crate::ops::operands::values;
+use crate::ops::results::{checked_output, stacked};
 
 const PARTITION_MODE: Argument = Argument::int("partition_mode", &[Source::Int(0)]).or(0.0);
 
@@ -31,7 +32,7 @@ impl Operator for Lookup {
         DTypes::NUMBERS.check(format_args!("input {tables} (indices)"), indices.dtype)?;
         (1..tables).try_for_each(|other| check_alike(("a table", request.input(other)), ("the first", table)))?;
         let dims: Dims = match table.dims() {
-            whole if tables > 1 => [indices.len()].iter().chain(whole).copied().collect(),
+            whole if tables > 1 => stacked(indices.len(), whole),
             [_, row @ ..] => indices.dims().iter().chain(row).copied().collect(),
             [] => bail!("the table has shape []; it must have rank 1 or more"),
         };

@@ -4,9 +4,13 @@ use crate::engine::BlockKernel;
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::select;
+use crate::ops::checks::check_dz;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::activation::{GELU_CUBIC, GELU_LINEAR};
-use crate::ops::elementwise::operands::{aligned, apply, as_applied, check_dz, floats, real_like, values};
+use crate::ops::mapping::{apply, as_applied};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::real_like;
+use crate::ops::views::aligned;
 
 const APPROXIMATE: Argument = Argument::flag("approximate", &[Source::Bool(0), Source::Int(0)]);
 

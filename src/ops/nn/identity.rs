@@ -2,8 +2,12 @@
 
 use crate::engine;
 use crate::error::Result;
-use crate::ops::custom::{Call, Listing, Op, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::operands::{aligned, check_dz, floats, real_like, sparing_each, values};
+use crate::ops::checks::check_dz;
+use crate::ops::custom::{Call, Listing, Op, Operator, Outputs, Request};
+use crate::ops::isolation::sparing_each;
+use crate::ops::operands::{floats, values};
+use crate::ops::results::{like_inputs, real_like};
+use crate::ops::views::aligned;
 
 pub const OPS: &[Op] = &[
     identity("identity", "x, unchanged.").synonyms(&["linear"]),
@@ -33,9 +37,7 @@ impl Operator for Pass {
     type Plan = ();
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
-        let inputs = (0..request.input_count().min(self.0)).map(|index| request.input(index));
-        outputs.extend(inputs.map(|input| Output::like(input, input.dtype)));
-        Ok(())
+        like_inputs(request, request.input_count().min(self.0), outputs)
     }
 
     fn run(&self, (): &(), call: &Call) -> Result {

@@ -1,11 +1,13 @@
 //! Rounding to the values that a few bits can stand for, while staying in floating point.
 
-use crate::array::{Array, DTypes, Order, Scalar, View};
+use crate::array::{Array, Order, Scalar, View};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{Params, select};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use crate::ops::operands::{floats, numbers};
+use crate::ops::results::like_x;
 
 const BITS: Argument = Argument::int("bits", &[Source::Int(0)]).or(8.0);
 /// Leaves the lowest code unused, so that a symmetric range has a code at its centre.
@@ -21,12 +23,8 @@ pub const OPS: &[Op] = &[
         &OverOneRange,
     )
     .synonyms(&["fake_quant_with_min_max_args"])
-    .inputs(&[
-        Operand::new("x", DTypes::FLOATS),
-        Operand::new("min", DTypes::NUMBERS).optional(),
-        Operand::new("max", DTypes::NUMBERS).optional(),
-    ])
-    .outputs(&[Operand::new("z", DTypes::FLOATS).like_first()])
+    .inputs(&[floats("x"), numbers("min").optional(), numbers("max").optional()])
+    .outputs(&[floats("z").like_first()])
     .arguments(&[MIN, MAX, BITS, NARROW_RANGE])
     .overlap_safe()
     .listed(Listing::IN_PLACE),
@@ -36,12 +34,8 @@ pub const OPS: &[Op] = &[
         &PerChannel,
     )
     .synonyms(&["fake_quant_with_min_max_args_per_channel"])
-    .inputs(&[
-        Operand::new("x", DTypes::FLOATS),
-        Operand::new("min", DTypes::NUMBERS),
-        Operand::new("max", DTypes::NUMBERS),
-    ])
-    .outputs(&[Operand::new("z", DTypes::FLOATS).like_first()])
+    .inputs(&[floats("x"), numbers("min"), numbers("max")])
+    .outputs(&[floats("z").like_first()])
     .arguments(&[BITS, NARROW_RANGE])
     .overlap_safe()
     .listed(Listing::IN_PLACE),
@@ -66,7 +60,7 @@ type Codes = [Scalar; 2];
 fn plan_codes(request: &Request, outputs: &mut Outputs) -> Result<Codes> {
     let bits = request.int(&BITS)?;
     ensure!((2..=16).contains(&bits), "bits is {bits}; it must be from 2 to 16");
-    outputs.push(Output::like(request.input(0), request.input(0).dtype));
+    outputs.push(like_x(request));
     Ok([request.flag(&NARROW_RANGE)?.into(), (1 << bits) - 1].map(Scalar::Signed))
 }
 

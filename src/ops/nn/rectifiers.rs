@@ -5,9 +5,14 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::select;
+use crate::ops::checks::check_dz;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::activation::LEAKY_RELU;
-use crate::ops::elementwise::operands::{aligned, apply, check_dz, floats, real_like, sparing, sum_back, values};
+use crate::ops::isolation::sparing;
+use crate::ops::mapping::{apply, sum_back};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::real_like;
+use crate::ops::views::{aligned, expanded};
 
 const SHARED_AXES: Argument = Argument::ints("shared_axes", &[Source::Int(0)]);
 
@@ -152,7 +157,7 @@ impl Operator for ConcatenatedGradient {
     }
 
     fn run(&self, dims: &Dims, call: &Call) -> Result {
-        let [positive, negative] = halves(&aligned(&call.inputs[1], dims).broadcast(dims)?);
+        let [positive, negative] = halves(&expanded(&call.inputs[1], dims)?);
         apply(BY_SIGN, &[], &[&call.inputs[0], &positive, &negative], &[&call.outputs[0]])
     }
 }

@@ -1,20 +1,9 @@
-//! The operands and results of layers over sequences.
+//! The lengths of the sequences in a batch.
 
-use crate::array::{ArrayType, Dims, Order, View};
+use crate::array::View;
 use crate::engine::{self, indices};
 use crate::error::Result;
-use crate::ops::arguments::checked_output;
-use crate::ops::custom::Output;
-
-/// An operand that was checked as a vector, without its further axes.
-pub fn vector<'a, Access>(operand: &View<'a, Access>) -> View<'a, Access> {
-    operand.with_unit_axes(&[operand.len()])
-}
-
-/// A result in c order, in the float dtype of `model`.
-pub fn result_like(model: &ArrayType, dims: &[usize]) -> Result<Output> {
-    checked_output(model.dtype.or_float(), Dims::from_slice(dims), Order::C)
-}
+use crate::ops::views::vector;
 
 /// The length of each sequence in a batch.
 pub fn lengths(name: &str, lengths: &View, longest: usize) -> Result<Vec<u64>> {

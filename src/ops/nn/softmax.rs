@@ -6,9 +6,11 @@ use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::formula::formulas;
 use crate::kernels::softmax::{self, LineKernel};
+use crate::ops::checks::check_dz;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{aligned, check_dz, floats};
+use crate::ops::operands::floats;
 use crate::ops::reduce::totals::{MAX, SUM};
+use crate::ops::views::expanded;
 
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]).or(-1.0);
 
@@ -62,7 +64,7 @@ impl Operator for ByLines {
         engine::write_as(z, dims, |z| {
             engine::read_as(x, dims, |x| match kernel.inputs {
                 1 => engine::map_lines(kernel, &[x], *axis, z),
-                _ => engine::map_lines(kernel, &[x, &aligned(&call.inputs[1], dims).broadcast(dims)?], *axis, z),
+                _ => engine::map_lines(kernel, &[x, &expanded(&call.inputs[1], dims)?], *axis, z),
             })
         })
     }

@@ -1,24 +1,27 @@
 //! Scaling arrays down until their Euclidean norm is within a limit.
 
-use crate::array::{Axes, DTypes};
+use crate::array::Axes;
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::select;
+use crate::ops::arguments::axes_of;
+use crate::ops::checks::check_dz;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::{REAL_PRODUCT, SCALE};
-use crate::ops::elementwise::operands::{
-    aligned, apply, check_dz, floats, real_like, sparing_each, values, working_dtype,
-};
-use crate::ops::reduce::operator::axes_of;
+use crate::ops::isolation::sparing_each;
+use crate::ops::mapping::{apply, working_dtype};
+use crate::ops::operands::{floats, integers, numbers, values};
 use crate::ops::reduce::totals::{NORM2, SQUARED_NORM, SUM};
+use crate::ops::results::real_like;
+use crate::ops::views::expanded;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Input(2), Source::Int(0)]);
 const LISTED_AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
 const LIMIT: Argument = Argument::float("limit", &[Source::Input(1), Source::Float(0)]);
 const LIMIT_AFTER_DZ: Argument = Argument::float("limit", &[Source::Input(2), Source::Float(0)]);
 const GLOBAL_LIMIT: Argument = Argument::float("limit", &[Source::Float(0)]);
-const LIMIT_INPUT: Operand = Operand::new("limit", DTypes::NUMBERS).optional();
+const LIMIT_INPUT: Operand = numbers("limit").optional();
 
 pub const OPS: &[Op] = &[
     Clip { per_element: false }
@@ -68,8 +71,7 @@ struct Clip {
 
 impl Clip {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        let op = Op::new(name, doc, self)
-            .inputs(const { &[values("x"), LIMIT_INPUT, Operand::new("axes", DTypes::INTEGERS).optional()] });
+        let op = Op::new(name, doc, self).inputs(const { &[values("x"), LIMIT_INPUT, integers("axes").optional()] });
         op.outputs(const { &[floats("z")] }).arguments(&[LIMIT, AXES]).overlap_safe()
     }
 
@@ -116,7 +118,7 @@ impl Operator for Gradient {
 
     fn run(&self, &axes: &Axes, call: &Call) -> Result {
         let (x, dx, limit) = (&call.inputs[0], &call.outputs[0], self.0.limit(call, &LIMIT_AFTER_DZ, axes)?);
-        let dz = &aligned(&call.inputs[1], x.dims()).broadcast(x.dims())?;
+        let dz = &expanded(&call.inputs[1], x.dims())?;
         let dtype = working_dtype(&[x, dz, dx.as_input()]);
         let (norms, dots) = (NORM2.to_array(&[x], axes, dtype)?, SUM.of(REAL_PRODUCT).to_array(&[x, dz], axes, dtype)?);
         apply(ACROSS, &[limit], &[x, dz, &norms.view(), &dots.view()], &[dx])

@@ -3,9 +3,12 @@
 use super::updater::Updater;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::{AXPY, SCALE};
-use crate::ops::elementwise::operands::{apply, check_alike, floats, real_like};
+use crate::ops::mapping::apply;
+use crate::ops::operands::floats;
+use crate::ops::results::real_like;
 
 const LEARNING_RATE: Argument = Argument::float("learning_rate", &[Source::Input(2), Source::Float(0)]);
 

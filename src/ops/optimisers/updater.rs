@@ -5,8 +5,9 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::{Kernel, MAX_OUTPUTS, MAX_PARAMS, Params};
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{check_alike, floats};
+use crate::ops::operands::floats;
 
 const MAX_SETTINGS: usize = 4;
 const ITERATION: Argument = Argument::int("iteration", &[Source::Int(0)]).or(0.0);

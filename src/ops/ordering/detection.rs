@@ -4,9 +4,10 @@ use super::suppression::{OVERLAP_THRESHOLD, SCORE_THRESHOLD, intersection_over_u
 use crate::array::{DType, DTypes, Dims, Order, View, try_vec};
 use crate::engine::{deliver, read_as, to_vec};
 use crate::error::Result;
-use crate::ops::arguments::{checked_output, length};
+use crate::ops::arguments::length;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::floats;
+use crate::ops::operands::floats;
+use crate::ops::results::checked_output;
 
 const MAX_PER_CLASS: Argument = Argument::int("max_per_class", &[Source::Int(0)]).or(0.0);
 const CENTRED: Argument = Argument::flag("centred", &[Source::Bool(0)]);

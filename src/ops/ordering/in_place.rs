@@ -1,10 +1,11 @@
 //! libnd4j's sorting functions, which rearrange the caller's own arrays.
 
-use crate::array::{Axes, DTypes, Dims, Order, View, ViewMut, overlap, try_vec};
+use crate::array::{Axes, DTypes, Dims, Order, View, ViewMut, overlap};
 use crate::engine::sort::{self, Direction};
 use crate::engine::{self, gather::gather};
 use crate::error::Result;
 use crate::ops::creation::count_from;
+use crate::ops::views::axes_last;
 
 /// An array as a matrix with a row for each TAD.
 struct Tads<'a> {
@@ -19,9 +20,9 @@ impl<'a> Tads<'a> {
         DTypes::VALUES.check(name, array.dtype)?;
         let spanned = Axes::parse(listed.iter().copied(), array.rank())?;
         let others = spanned.others(array.rank());
-        let order: Dims = others.iter().chain(spanned.iter()).collect();
+
         let dims = [others.len_in(array.dims()), spanned.len_in(array.dims())];
-        Ok(Self { array: array.permute(&order), first_spanned: others.iter().count(), dims })
+        Ok(Self { array: axes_last(array, spanned), first_spanned: others.iter().count(), dims })
     }
 }
 
@@ -72,8 +73,7 @@ pub fn sort_coordinates(indices: &ViewMut, values: &ViewMut) -> Result {
 
 /// For `keys` read as a matrix, the position in the whole of it that each element of the sorted rows comes from.
 fn sorting_order(keys: &View, dims: [usize; 2], direction: Direction) -> Result<Vec<i64>> {
-    let mut sources = try_vec(keys.len())?;
-    sources.resize(keys.len(), 0);
+    let mut sources = engine::filled(0, keys.len())?;
     engine::write_as(&ViewMut::of_mut_slice(&mut sources), &dims, |positions| {
         engine::read_as(keys, &dims, |keys| sort::argsort(keys, 1, direction, positions))
     })?;

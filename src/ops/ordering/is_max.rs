@@ -1,12 +1,14 @@
 //! Marks the place of each maximum.
 
-use crate::array::{Array, Axes, DType, DTypes, Order, Scalar, View};
+use crate::array::{Array, Axes, DType, Order, Scalar, View};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Params;
+use crate::ops::arguments::axes_of;
 use crate::ops::creation::count_from;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::comparison::EQUAL;
+use crate::ops::operands::values;
 use crate::ops::reduce::position::OF_MAX;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
@@ -14,8 +16,8 @@ const AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
 pub const OPS: &[Op] =
     &[Op::new("ismax", "One at the first maximum, or first NaN, along the axes; zero elsewhere.", &IsMax)
         .synonyms(&["IsMax"])
-        .inputs(&[Operand::new("x", DTypes::VALUES)])
-        .outputs(&[Operand::new("z", DTypes::VALUES)])
+        .inputs(&[values("x")])
+        .outputs(&[values("z")])
         .arguments(&[AXES])
         .overlap_safe()
         .listed(Listing { in_place: true, ..Listing::ANY_INTS })];
@@ -28,7 +30,7 @@ impl Operator for IsMax {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Axes> {
         let x = request.input(0);
         outputs.push(Output::like(x, x.dtype));
-        Axes::parse(request.axis_list(&AXES)?, x.rank())
+        axes_of(request, &AXES)
     }
 
     fn run(&self, &axes: &Axes, call: &Call) -> Result {

@@ -1,11 +1,12 @@
 //! Whether an array is already in order.
 
-use crate::array::{Axes, DType, DTypes};
+use crate::array::{Axes, DType};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
-use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Listing, Op, Operator, Output, Outputs, Request};
 use crate::ops::elementwise::comparison::{GREATER, LESS_OR_EQUAL};
+use crate::ops::operands::values;
 use crate::ops::reduce::truth::NONE;
 
 pub const OPS: &[Op] = &[
@@ -24,8 +25,8 @@ struct NoNeighbours {
 
 impl NoNeighbours {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        let op = Op::new(name, doc, self).inputs(const { &[Operand::new("x", DTypes::VALUES)] });
-        op.outputs(const { &[Operand::new("z", DTypes::VALUES)] }).overlap_safe().listed(Listing::IN_PLACE)
+        let op = Op::new(name, doc, self).inputs(const { &[values("x")] });
+        op.outputs(const { &[values("z")] }).overlap_safe().listed(Listing::IN_PLACE)
     }
 }
 

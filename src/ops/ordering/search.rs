@@ -5,7 +5,7 @@ use crate::engine;
 use crate::error::Result;
 use crate::ops::checks::check_vector;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::values;
+use crate::ops::operands::values;
 
 const RIGHT: Argument = Argument::flag("right", &[Source::Bool(0)]);
 

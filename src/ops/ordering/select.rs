@@ -1,12 +1,16 @@
 //! The largest elements, and those of a given rank. NaN counts as the largest value.
 
-use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, Order, View, try_vec};
+use crate::array::{Array, ArrayType, Axes, DType, DTypes, Order, View, try_vec};
 use crate::engine::{self, indices, sort};
 use crate::error::Result;
+use crate::ops::arguments::axes_of;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::comparison::EQUAL;
 use crate::ops::indexing::take;
+use crate::ops::operands::{integers, numbers};
 use crate::ops::reduce::truth::COUNT;
+use crate::ops::results::reduced_dims;
+use crate::ops::views::axes_last;
 
 const K: Argument = Argument::int("k", &[Source::Input(1), Source::Int(0)]).or(1.0);
 const SORTED: Argument = Argument::flag("sorted", &[Source::Bool(0)]).or(1.0);
@@ -26,20 +30,20 @@ pub const OPS: &[Op] = &[
          NaN is largest, and the earlier of equals wins.",
         &TopK,
     )
-    .inputs(&[Operand::new("x", DTypes::NUMBERS), Operand::new("k", DTypes::NUMBERS).optional().decides_shapes()])
-    .outputs(&[Operand::new("values", DTypes::NUMBERS), Operand::new("indices", DTypes::INDICES)])
+    .inputs(&[numbers("x"), numbers("k").optional().decides_shapes()])
+    .outputs(&[numbers("values"), Operand::new("indices", DTypes::INDICES)])
     .arguments(&[K, SORTED])
     .overlap_safe()
     .listed(Listing { ints: -1, ..Listing::PLAIN }),
     Op::new("in_top_k", "Whether each target is among the positions that top_k gives for its row of predictions.", &InTopK)
-        .inputs(&[Operand::new("predictions", DTypes::NUMBERS), Operand::new("targets", DTypes::INTEGERS)])
+        .inputs(&[numbers("predictions"), integers("targets")])
         .outputs(&[Operand::new("z", DTypes::BOOL)])
         .arguments(&[LISTED_K])
         .overlap_safe()
         .listed(Listing { ints: 1, ..Listing::IN_PLACE }),
     Op::new("nth_element", "The element at place n, from 0, of the sorted last axis; in reverse, from the largest. NaN is largest.", &Ranked::Nth)
-        .inputs(&[Operand::new("x", DTypes::NUMBERS), Operand::new("n", DTypes::NUMBERS).decides_shapes()])
-        .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+        .inputs(&[numbers("x"), numbers("n").decides_shapes()])
+        .outputs(&[numbers("z")])
         .arguments(&[REVERSE])
         .overlap_safe(),
     Op::new(
@@ -47,8 +51,8 @@ pub const OPS: &[Op] = &[
         "The element q percent of the way up the sorted axes. rounding: 0 the lower, 1 the higher, 2 the nearest. NaN is largest.",
         &Ranked::Percentile,
     )
-    .inputs(&[Operand::new("x", DTypes::NUMBERS)])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .inputs(&[numbers("x")])
+    .outputs(&[numbers("z")])
     .arguments(&[Q, ROUNDING, KEEP_DIMS, AXES])
     .overlap_safe()
     .listed(Listing { floats: 1, ..Listing::ANY_INTS }),
@@ -169,20 +173,19 @@ impl Operator for Ranked {
                 (Axes::one(batch.len()), nth_place(request, len)?, false)
             }
             Self::Percentile => {
-                let axes = Axes::parse(request.axis_list(&AXES)?, x.rank())?;
+                let axes = axes_of(request, &AXES)?;
                 (axes, percentile_place(request, axes.len_in(x.dims()))?, request.flag(&KEEP_DIMS)?)
             }
         };
-        let dims = if keeps_dims { axes.collapse(x.dims()) } else { axes.others(x.rank()).select(x.dims()) };
-        outputs.push(Output::new(x.dtype, dims, x.order()));
+        outputs.push(Output::new(x.dtype, reduced_dims(x.dims(), axes, keeps_dims), x.order()));
         Ok((axes, place))
     }
 
     fn run(&self, &(axes, place): &Self::Plan, call: &Call) -> Result {
         let (x, z) = (&call.inputs[0], &call.outputs[0]);
-        let order: Dims = axes.others(x.rank()).iter().chain(axes.iter()).collect();
+
         let mut chosen = Array::zeros(x.dtype, &[z.len()], Order::C)?;
-        engine::read_as(&x.permute(&order), &[z.len(), axes.len_in(x.dims())], |rows| {
+        engine::read_as(&axes_last(x, axes), &[z.len(), axes.len_in(x.dims())], |rows| {
             sort::nth(rows, place, &chosen.view_mut())
         })?;
         engine::read_as(&chosen.view(), z.dims(), |chosen| engine::copy(chosen, z))

@@ -4,15 +4,16 @@ use crate::array::{DType, DTypes, resolve_axis};
 use crate::engine::sort::{Direction, argsort, sort};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::values;
 
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]).or(-1.0);
 const DESCENDING: Argument = Argument::flag("descending", &[Source::Bool(0)]);
-const INPUTS: &[Operand] = &[Operand::new("x", DTypes::VALUES)];
+const INPUTS: &[Operand] = &[values("x")];
 
 pub const OPS: &[Op] = &[
     Op::new("sort", "x sorted along an axis. NaN comes last in either direction.", &Sort::Values)
         .inputs(INPUTS)
-        .outputs(&[Operand::new("z", DTypes::VALUES).like_first()])
+        .outputs(&[values("z").like_first()])
         .arguments(&[AXIS, DESCENDING])
         .overlap_safe()
         .listed(Listing { in_place: true, ..Listing::ANY_INTS }),

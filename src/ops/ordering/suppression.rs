@@ -5,6 +5,7 @@ use crate::engine::sort::{Direction, argsort};
 use crate::engine::{self, to_vec};
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::numbers;
 
 const MAX_OUTPUT_SIZE: Argument = Argument::int("max_output_size", &[Source::Input(2), Source::Int(0)]);
 pub(super) const OVERLAP_THRESHOLD: Argument =
@@ -14,7 +15,7 @@ pub(super) const SCORE_THRESHOLD: Argument =
 
 const fn inputs(first: &'static str) -> [Operand; 5] {
     const fn input(name: &'static str) -> Operand {
-        Operand::new(name, DTypes::NUMBERS).decides_shapes()
+        numbers(name).decides_shapes()
     }
     [
         input(first),

@@ -1,12 +1,13 @@
 //! A scale and an offset for a range of real numbers.
 
 use super::affine::{code_dtype, range_of};
-use crate::array::{DType, DTypes, View, try_vec};
-use crate::engine::{copy, to_vec, write_as};
+use crate::array::{DType, DTypes, try_vec};
+use crate::engine::{deliver, to_vec};
 use crate::error::Result;
 use crate::ops::arguments::{DTYPE, choice};
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{check_alike, floats};
+use crate::ops::operands::floats;
 
 const SCHEMA: Argument = Argument::int("schema", &[Source::Int(0)]).or(0.0);
 
@@ -72,7 +73,7 @@ impl Operator for Choose {
             scales.push(scale);
             offsets.push(offset);
         }
-        let chosen = [View::of_slice(&scales), View::of_slice(&offsets)];
-        chosen.iter().zip(call.outputs).try_for_each(|(values, z)| write_as(z, &[len], |z| copy(values, z)))
+        deliver(&scales, &call.outputs[0])?;
+        deliver(&offsets, &call.outputs[1])
     }
 }

@@ -10,13 +10,13 @@ use crate::kernels::Params;
 use crate::kernels::quantised::coding::{DEQUANTISE, QUANTISE, dequantise_from_bytes, quantise_to_bytes};
 use crate::ops::arguments::{DTYPE, dtype_or};
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::floats;
+use crate::ops::operands::{floats, integers};
 
 const OWN: Parameters = parameters!("", 0);
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]).or(0.0);
 
 const SCALES: Operand = floats("scales").optional();
-const OFFSETS: Operand = Operand::new("offsets", DTypes::INTEGERS).optional();
+const OFFSETS: Operand = integers("offsets").optional();
 
 pub const OPS: &[Op] = &[
     Op::new(

@@ -5,9 +5,9 @@ use super::layer::{ARGUMENTS, INPUTS, Layer, OUTPUTS, constants};
 use crate::array::View;
 use crate::engine::window::quantised::QuantisedFilter;
 use crate::error::Result;
-use crate::ops::arguments::checked_output;
 use crate::ops::convolution::{CONV_1D, CONV_2D, CONV_3D, Convolution, Layers};
 use crate::ops::custom::{Call, Op, Operator, Outputs, Request};
+use crate::ops::results::checked_output;
 
 macro_rules! on_codes {
     ($name:literal, $float:ident) => {{

@@ -3,14 +3,15 @@
 //! As in Glow, arithmetic rounds halves away from zero, and what only rescales an operand rounds them to even.
 
 use super::affine::{Affine, BINARY_Z, Parameters, UNARY_Z, X, code_dtype, codes, joined, parameters};
-use crate::array::{DType, DTypes, Dims, broadcast_dims};
+use crate::array::{DType, DTypes};
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::quantised::coding::{place, real};
 use crate::kernels::select;
 use crate::ops::arguments::DTYPE;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::apply;
+use crate::ops::mapping::apply;
+use crate::ops::results::broadcast_inputs;
 use smallvec::SmallVec;
 
 const Y: Parameters = parameters!("y_", 1);
@@ -120,8 +121,7 @@ impl Operator for Quantised {
         let (kind, count) = (self.0, self.input_count());
         let (x, y) = (request.input(usize::from(kind == Kind::Select)), request.input(count - 1));
         let dtype = if kind == Kind::Test { DType::Bool } else { code_dtype(request, x.dtype)? };
-        let dims =
-            (0..count).try_fold(Dims::new(), |dims, input| broadcast_dims(&dims, request.input(input).dims()))?;
+        let dims = broadcast_inputs(request, count)?;
         outputs.push(Output::new(dtype, dims, x.order()));
 
         let read = |parameters: &Parameters, dtype: DType| Affine::read(request, parameters, dtype).map(Affine::params);

@@ -10,7 +10,7 @@ use crate::engine::{filled, to_vec};
 use crate::error::Result;
 use crate::ops::arguments::{DTYPE, dtype_or};
 use crate::ops::custom::{Argument, Operand, Request};
-use crate::ops::elementwise::operands::floats;
+use crate::ops::operands::{floats, integers, numbers};
 
 const WEIGHTS: Parameters = parameters!("weights_", 1);
 /// Sums of products of wider codes would not be exact.
@@ -19,9 +19,9 @@ const FACTORS: DTypes = DTypes::of(&[DType::I8, DType::U8, DType::I16, DType::U1
 pub const INPUTS: &[Operand] = &[
     Operand::new("x", FACTORS),
     Operand::new("weights", FACTORS),
-    Operand::new("bias", DTypes::NUMBERS).optional(),
+    numbers("bias").optional(),
     floats("weights_scales").optional(),
-    Operand::new("weights_offsets", DTypes::INTEGERS).optional(),
+    integers("weights_offsets").optional(),
 ];
 pub const OUTPUTS: &[Operand] = &[Operand::new("z", CODES.with(DTypes::FLOATS))];
 pub const ARGUMENTS: &[Argument] = joined!(X, WEIGHTS, BINARY_Z, [DTYPE]);

@@ -6,7 +6,7 @@ use crate::engine::copy;
 use crate::engine::gather::gather;
 use crate::error::Result;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::operands::values;
+use crate::ops::operands::values;
 
 pub const OPS: &[Op] = &[Op::new(
     "quantized_lookup",

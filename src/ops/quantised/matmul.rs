@@ -7,8 +7,8 @@ use crate::engine::window::Slide;
 use crate::engine::window::quantised::QuantisedFilter;
 use crate::engine::{read_as, write_as};
 use crate::error::Result;
-use crate::ops::arguments::checked_output;
 use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request, Source};
+use crate::ops::results::checked_output;
 
 const TRANSPOSE_WEIGHTS: Argument = Argument::flag("transpose_weights", &[Source::Bool(0)]);
 const WINDOW: &[Slide] = &[Slide::ONE_BY_ONE];

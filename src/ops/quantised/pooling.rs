@@ -10,7 +10,7 @@ use crate::kernels::quantised::coding::{CENTRE, place};
 use crate::ops::arguments::DTYPE;
 use crate::ops::convolution;
 use crate::ops::custom::{Call, Op, Operator, Outputs, Request, Run, declared};
-use crate::ops::elementwise::operands::apply;
+use crate::ops::mapping::apply;
 
 formulas! {
     RESCALE: reals = |mean; x_scale, z_scale, z_offset| place(mean * x_scale, z_scale, z_offset).round();

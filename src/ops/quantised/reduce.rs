@@ -5,11 +5,11 @@ use crate::array::{Axes, Scalar};
 use crate::engine::fill;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::ops::arguments::DTYPE;
+use crate::ops::arguments::{DTYPE, axes_of};
 use crate::ops::custom::{Argument, Call, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::reduce::Reducer;
-use crate::ops::reduce::operator::{axes_of, reduced_dims};
 use crate::ops::reduce::totals::SUM;
+use crate::ops::results::reduced_dims;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
 const KEEP_DIMS: Argument = Argument::flag("keep_dims", &[Source::Bool(0)]);

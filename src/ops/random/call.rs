@@ -1,11 +1,12 @@
 //! The operands of a random op, and the order in which their elements take draws.
 
-use crate::array::{DType, Dims, Order, Scalar, View, ViewMut, overlap};
+use crate::array::{DType, Order, Scalar, View, ViewMut, overlap};
 use crate::engine::{self, draw};
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::random::{Generator, Uniforms};
 use crate::kernels::{Kernel, Params};
+use crate::ops::views::read_in;
 
 pub struct Call<'a> {
     pub generator: Generator,
@@ -76,7 +77,8 @@ impl Call<'_> {
                 z.dims()
             );
         }
-        let transposes = z.even_stride(Order::F) == Some(1) && inputs.iter().all(|input| input.matches(z));
+        let are_in_f_order = z.even_stride(Order::F) == Some(1) && inputs.iter().all(|input| input.matches(z));
+        let order = if are_in_f_order { Order::F } else { Order::C };
         let isolated = |inputs: &[&View], z: &ViewMut| {
             let at_risk = |input: &View| overlap::may_overlap_in_part(input, z.as_input());
             if inputs.iter().any(|input| at_risk(input)) {
@@ -84,17 +86,11 @@ impl Call<'_> {
             }
             run(inputs, z)
         };
-        let read =
-            |input: &View, then: &dyn Fn(&View) -> Result| engine::read_as(&turned(input, transposes), &[len], then);
-        engine::write_as(&turned(z, transposes), &[len], |z| match inputs {
+        let read = |input: &View, then: &dyn Fn(&View) -> Result| engine::read_as(&read_in(order, input), &[len], then);
+        engine::write_as(&read_in(order, z), &[len], |z| match inputs {
             [] => run(&[], z),
             [x] => read(x, &|x| isolated(&[x], z)),
             [x, y, ..] => read(x, &|x| read(y, &|y| isolated(&[x, y], z))),
         })
     }
-}
-
-fn turned<'a, Access>(view: &View<'a, Access>, transposes: bool) -> View<'a, Access> {
-    let last = view.rank().saturating_sub(1);
-    view.permute(&(0..view.rank()).map(|axis| if transposes { last - axis } else { axis }).collect::<Dims>())
 }

@@ -6,7 +6,7 @@ use crate::engine::{self, draw};
 use crate::kernels::LANES;
 use crate::kernels::element::{Element, bf16, f16, with_types};
 use crate::kernels::random::Trials;
-use crate::ops::utilities::rounded;
+use crate::ops::dtypes::rounded;
 use std::slice;
 
 /// Each trial takes a draw, so this bounds the time that an element takes.

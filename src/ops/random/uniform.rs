@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::engine::{self, draw};
 use crate::kernels::LANES;
-use crate::ops::utilities::rounded;
+use crate::ops::dtypes::rounded;
 
 formulas! {
     // libnd4j rounds the product, so this is no `mul_add`.

@@ -4,11 +4,12 @@ use super::gradient::Slope;
 use super::prelude::*;
 use super::statistics::MEAN;
 use super::totals::{MAX, MIN, PRODUCT, SUM};
-use crate::array::{ArrayType, Axes, DType, DTypes, Dims, resolve_axis};
+use crate::array::{ArrayType, Axes, DType, Dims, resolve_axis};
 use crate::engine;
 use crate::error::Result;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::SQUARE;
+use crate::ops::operands::{floats, integers, numbers};
 
 const MODE: Argument = Argument::int("mode", &[Source::Int(0)]).or(0.0);
 const PRECISION: Argument = Argument::int("precision", &[Source::Int(1)]).or(0.0);
@@ -16,12 +17,12 @@ const AXIS: Argument = Argument::int("axis", &[Source::Int(2)]).or(-1.0);
 const SHAPE: Argument = Argument::ints("shape", &[Source::Input(1)]);
 const SHAPE_AFTER_DZ: Argument = Argument::ints("shape", &[Source::Input(2)]);
 
-const TARGET: Operand = Operand::new("shape", DTypes::INTEGERS).decides_shapes();
-const X: Operand = Operand::new("x", DTypes::NUMBERS);
-const Z: Operand = Operand::new("z", DTypes::NUMBERS);
-const REAL_X: Operand = Operand::new("x", DTypes::FLOATS);
-const DZ: Operand = Operand::new("dz", DTypes::FLOATS);
-const DX: Operand = Operand::new("dx", DTypes::FLOATS);
+const TARGET: Operand = integers("shape").decides_shapes();
+const X: Operand = numbers("x");
+const Z: Operand = numbers("z");
+const REAL_X: Operand = floats("x");
+const DZ: Operand = floats("dz");
+const DX: Operand = floats("dx");
 
 pub const OPS: &[Op] = &[
     Op::new(

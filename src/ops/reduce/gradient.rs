@@ -1,26 +1,29 @@
 //! The gradients of reductions: a few numbers for each result, and then one pass that spreads dz over x.
 
-use super::operator::{BIAS_CORRECTED, KEEP_DIMS, axes_of};
+use super::operator::{BIAS_CORRECTED, KEEP_DIMS};
 use super::position::{OF_MAX, OF_MIN};
 use super::prelude::*;
 use super::statistics::{DEVIATION, MEAN};
 use super::totals::{NORM2, PER_ELEMENT, PRODUCT, SUM};
 use super::truth::COUNT;
-use crate::array::{Array, Axes, DType, DTypes, Primitive, Scalar, View, ViewMut, try_vec};
+use crate::array::{Array, Axes, DType, Primitive, Scalar, View, ViewMut, try_vec};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::Formula;
 use crate::kernels::select;
+use crate::ops::arguments::axes_of;
+use crate::ops::checks::{check_alike, check_dz};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ABS;
 use crate::ops::elementwise::comparison::IS_ZERO;
-use crate::ops::elementwise::operands::{
-    aligned, apply, check_alike, check_dz, floats, real_like, values, working_dtype,
-};
+use crate::ops::mapping::{apply, working_dtype};
+use crate::ops::operands::{floats, numbers, values};
+use crate::ops::results::real_like;
+use crate::ops::views::aligned;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Input(2), Source::Int(0)]);
 const AXES_OF_DOT: Argument = Argument::ints("axes", &[Source::Input(3), Source::Int(0)]);
-const AXES_INPUT: Operand = Operand::new("axes", DTypes::NUMBERS).optional().decides_shapes();
+const AXES_INPUT: Operand = numbers("axes").optional().decides_shapes();
 const LISTING: Listing = Listing { inputs: Some(-1), ..Listing::PLAIN };
 
 pub const OPS: &[Op] = &[
@@ -66,7 +69,7 @@ formulas! {
     ATTAINS: reals = |x, extreme| ((x == extreme) | x.is_nan()).into();
     SHARE_IF_ATTAINS: reals = |x, dz, extreme, ties| select((x == extreme) | x.is_nan(), dz / ties, 0.0);
 
-    ONE_IF_ZERO: doubles = |x| select(x == 0.0, 1.0, x);
+    pub ONE_IF_ZERO: doubles = |x| select(x == 0.0, 1.0, x);
     /// `product` is that of the elements that are not zero, so that dividing by one of them is safe.
     TIMES_THE_OTHERS: doubles = |x, dz, product, zeros| {
         let zeros_elsewhere = select(x == 0.0, zeros - 1.0, zeros);

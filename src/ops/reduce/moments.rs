@@ -1,17 +1,22 @@
 //! Means with variances, the sums that they can be made from, and the share of zeros.
 
-use super::operator::{AXES, INPUTS, axes_of, reduced_dims};
+use super::operator::{AXES, INPUTS};
 use super::prelude::*;
 use super::statistics::{MEAN, VARIANCE};
 use super::totals::SUM;
 use super::truth::COUNT;
-use crate::array::{Axes, DType, DTypes, Order, Scalar};
+use crate::array::{Axes, DType, Order, Scalar};
 use crate::engine;
 use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::arguments::axes_of;
+use crate::ops::checks::check_alike;
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::SQUARE;
 use crate::ops::elementwise::comparison::IS_ZERO;
-use crate::ops::elementwise::operands::{apply, check_alike, floats, real_like, sparing, values};
+use crate::ops::isolation::sparing;
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, integers, numbers, values};
+use crate::ops::results::{real_like, reduced_dims};
 
 const KEEP_DIMS: Argument = Argument::flag("keep_dims", &[Source::Bool(0)]);
 const LISTED_AXES: Argument = Argument::ints("axes", &[Source::Input(1)]);
@@ -19,10 +24,6 @@ const COUNT_GIVEN: Argument = Argument::float("count", &[Source::Input(0)]);
 const SHIFT: Argument = Argument::float("shift", &[Source::Float(0)]).or(0.0);
 /// NaN stands for none.
 const SHIFT_TO_PASS_ON: Argument = SHIFT.or(f64::NAN);
-
-const fn numbers(name: &'static str) -> Operand {
-    Operand::new(name, DTypes::NUMBERS)
-}
 
 pub const OPS: &[Op] = &[
     Op::new("moments", "The mean and the uncorrected variance along the axes.", &Moments)
@@ -36,7 +37,7 @@ pub const OPS: &[Op] = &[
         "The count, the sum and the sum of squares along the axes. A shift is not applied, but given back.",
         &Sums,
     )
-    .inputs(&[numbers("x"), Operand::new("axes", DTypes::INTEGERS).decides_shapes()])
+    .inputs(&[numbers("x"), integers("axes").decides_shapes()])
     .outputs(&[numbers("count"), numbers("sum"), numbers("sum_of_squares"), numbers("shift").optional()])
     .arguments(&[LISTED_AXES, SHIFT_TO_PASS_ON]),
     Op::new(

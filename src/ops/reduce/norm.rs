@@ -1,12 +1,14 @@
 //! A norm chosen by an argument.
 
 use super::Reducer;
-use super::operator::{AXES, INPUTS, axes_of, reduced_dims};
+use super::operator::{AXES, INPUTS};
 use super::totals::{NORM_MAX, NORM_P, NORM1, NORM2};
 use crate::array::{Axes, Order};
 use crate::error::Result;
+use crate::ops::arguments::axes_of;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::floats;
+use crate::ops::operands::floats;
+use crate::ops::results::reduced_dims;
 
 const MODE: Argument = Argument::int("mode", &[Source::Float(0)]);
 const ORDER: Argument = Argument::float("order", &[Source::Float(1)]).or(2.0);

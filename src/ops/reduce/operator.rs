@@ -1,17 +1,19 @@
 //! A reducer as a custom op.
 
 use super::reducer::{Kind, Reducer};
-use crate::array::{Axes, DType, DTypes, Dims, Order, Scalar};
+use crate::array::{Axes, DType, DTypes, Order, Scalar};
 use crate::error::Result;
+use crate::ops::arguments::{axes_of, dtype_among};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::{floats, integers, numbers, values};
+use crate::ops::results::reduced_dims;
 
 pub const AXES: Argument = Argument::ints("axes", &[Source::Input(1), Source::Int(0)]);
 pub const KEEP_DIMS: Argument = Argument::flag("keep_dims", &[Source::Bool(0), Source::Float(0)]);
 pub(super) const BIAS_CORRECTED: Argument = Argument::flag("bias_corrected", &[Source::Bool(1), Source::Float(1)]);
 const INDEX_DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(DType::I64.code() as f64);
 
-pub const INPUTS: &[Operand] =
-    &[Operand::new("x", DTypes::VALUES), Operand::new("axes", DTypes::NUMBERS).optional().decides_shapes()];
+pub const INPUTS: &[Operand] = &[values("x"), numbers("axes").optional().decides_shapes()];
 
 impl Reducer {
     /// Reduces the listed axes, or all of them if none is listed.
@@ -20,11 +22,11 @@ impl Reducer {
         let listed = op.listed(Listing { inputs: Some(-1), ..Listing::PLAIN });
         match self.kind {
             Kind::Truth => listed.outputs(const { &[Operand::new("z", DTypes::BOOL)] }),
-            Kind::Count => listed.outputs(const { &[Operand::new("z", DTypes::INTEGERS)] }),
-            Kind::Same => listed.outputs(const { &[Operand::new("z", DTypes::VALUES)] }),
-            Kind::Real => listed.outputs(const { &[Operand::new("z", DTypes::FLOATS)] }),
+            Kind::Count => listed.outputs(const { &[integers("z")] }),
+            Kind::Same => listed.outputs(const { &[values("z")] }),
+            Kind::Real => listed.outputs(const { &[floats("z")] }),
             Kind::Position => op
-                .outputs(const { &[Operand::new("z", DTypes::INTEGERS)] })
+                .outputs(const { &[integers("z")] })
                 .arguments(&[AXES, KEEP_DIMS, INDEX_DTYPE])
                 .listed(Listing::ANY_INTS),
         }
@@ -34,17 +36,6 @@ impl Reducer {
     pub(super) const fn op_with_correction(&'static self, name: &'static str, doc: &'static str) -> Op {
         self.op(name, doc).arguments(&[AXES, KEEP_DIMS, BIAS_CORRECTED])
     }
-}
-
-/// The listed axes of the first input, or all of them if none is listed.
-#[inline]
-pub fn axes_of(request: &Request, list: &Argument) -> Result<Axes> {
-    Axes::parse(request.axis_list(list)?, request.input(0).rank())
-}
-
-#[inline]
-pub fn reduced_dims(dims: &[usize], axes: Axes, keep_dims: bool) -> Dims {
-    if keep_dims { axes.collapse(dims) } else { axes.others(dims.len()).select(dims) }
 }
 
 pub struct Plan {
@@ -70,8 +61,7 @@ impl Operator for Reducer {
                     "shape {:?} has no elements along axes {axes}, so no position to give",
                     x.dims()
                 );
-                let dtype = request.dtype(&INDEX_DTYPE)?;
-                DTypes::INTEGERS.check("the result", dtype)?;
+                let dtype = dtype_among(request, &INDEX_DTYPE, DTypes::INTEGERS)?;
                 Output::new(dtype, dims, Order::C)
             }
         });

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::fold::Fold;
 use crate::kernels::formula::Formula;
-use crate::ops::checks::holding;
+use crate::ops::dtypes::holding;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -130,7 +130,7 @@ impl Reducer {
         match self.empty {
             Empty::Value(value) => Scalar::Float(value),
             Empty::Lowest if dtype.is_float() => Scalar::Float(f64::NEG_INFINITY),
-            Empty::Lowest if dtype.is_signed_integer() => Scalar::Signed(-(i64::MAX >> (64 - 8 * dtype.size()))),
+            Empty::Lowest if dtype.is_signed_integer() => Scalar::Signed(-(holding(dtype) as i64)),
             Empty::Lowest => Scalar::Signed(0),
         }
     }

@@ -5,9 +5,12 @@ use crate::engine::{self, indices};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{Combine, Params};
+use crate::ops::arguments::dtype_among;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::indexing::{constant, scatter::scatter_rows};
+use crate::ops::indexing::scatter::scatter_rows;
+use crate::ops::operands::{integers, numbers};
 use crate::ops::reduce::totals::MAX;
+use crate::ops::views::constant;
 
 formulas! {
     CELL: longs = |row, col; cols| row * cols + col;
@@ -19,7 +22,7 @@ const COUNT_DTYPE: Argument = Argument::dtype("dtype", &[Source::Int(2)]).or(DTy
 const CLASSES: Argument = Argument::int("num_classes", &[Source::Int(0)]).or(-1.0);
 const CELL_DTYPE: Argument = Argument::dtype("dtype", &[Source::DType(0)]).or(DType::I64.code() as f64);
 
-const WEIGHTS: Operand = Operand::new("weights", DTypes::NUMBERS).optional();
+const WEIGHTS: Operand = numbers("weights").optional();
 
 pub const OPS: &[Op] = &[
     Op::new(
@@ -29,12 +32,12 @@ pub const OPS: &[Op] = &[
         &Bincount,
     )
     .inputs(&[
-        Operand::new("x", DTypes::INTEGERS).decides_shapes(),
+        integers("x").decides_shapes(),
         WEIGHTS,
-        Operand::new("min_length", DTypes::NUMBERS).optional().decides_shapes(),
-        Operand::new("max_length", DTypes::NUMBERS).optional().decides_shapes(),
+        numbers("min_length").optional().decides_shapes(),
+        numbers("max_length").optional().decides_shapes(),
     ])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .outputs(&[numbers("z")])
     .arguments(&[MIN_LENGTH, MAX_LENGTH, COUNT_DTYPE])
     .overlap_safe(),
     Op::new(
@@ -42,8 +45,8 @@ pub const OPS: &[Op] = &[
         "How often each label, by row, meets each prediction, or the sum of their weights. A negative num_classes means as many as appear.",
         &Confusion,
     )
-    .inputs(&[Operand::new("labels", DTypes::NUMBERS).decides_shapes(), Operand::new("predictions", DTypes::NUMBERS).decides_shapes(), WEIGHTS])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .inputs(&[numbers("labels").decides_shapes(), numbers("predictions").decides_shapes(), WEIGHTS])
+    .outputs(&[numbers("z")])
     .arguments(&[CLASSES, CELL_DTYPE])
     .overlap_safe()
     .listed(Listing::ANY_INTS),
@@ -159,8 +162,7 @@ impl Operator for Confusion {
             Ok(classes) => classes,
             Err(_) => span("label", request.values(0)?)?.max(span("prediction", request.values(1)?)?),
         };
-        let dtype = request.dtype(&CELL_DTYPE)?;
-        DTypes::NUMBERS.check("the result", dtype)?;
+        let dtype = dtype_among(request, &CELL_DTYPE, DTypes::NUMBERS)?;
         outputs.push(Output::new(dtype, Dims::from_slice(&[classes; 2]), Order::C));
         Ok(classes)
     }

@@ -1,11 +1,16 @@
 //! Running sums and products, and their gradients.
 
-use crate::array::{Axes, DType, DTypes, Dims, Scalar, View, ViewMut};
+use crate::array::{Axes, Dims, Scalar, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::scan::Scan;
+use crate::ops::arguments::axes_of;
+use crate::ops::checks::check_dz;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{check_dz, expanded};
+use crate::ops::dtypes::totalling_dtype;
+use crate::ops::operands::{floats, numbers};
+use crate::ops::results::like_x;
+use crate::ops::views::{axes_last, expanded};
 
 const EXCLUSIVE: Argument = Argument::flag("exclusive", &[Source::Int(0)]);
 const REVERSE: Argument = Argument::flag("reverse", &[Source::Int(1)]);
@@ -43,7 +48,7 @@ struct Course {
 
 impl Course {
     fn of(request: &Request, axes: &Argument) -> Result<Self> {
-        let axes = Axes::parse(request.axis_list(axes)?, request.input(0).rank())?;
+        let axes = axes_of(request, axes)?;
         Ok(Self { axes, exclusive: request.flag(&EXCLUSIVE)?, reverse: request.flag(&REVERSE)? })
     }
 
@@ -53,7 +58,7 @@ impl Course {
         let turned = array.reverse(if self.reverse { self.axes } else { Axes::all(0) });
         let mut dims = others.select(array.dims());
         dims.push(self.axes.len_in(array.dims()));
-        (turned.permute(&others.iter().chain(self.axes.iter()).collect::<Dims>()), dims)
+        (axes_last(&turned, self.axes), dims)
     }
 }
 
@@ -66,25 +71,15 @@ enum Total {
 impl Total {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         Op::new(name, doc, self)
-            .inputs(
-                const {
-                    &[
-                        Operand::new("x", DTypes::NUMBERS),
-                        Operand::new("axes", DTypes::NUMBERS).optional().decides_shapes(),
-                    ]
-                },
-            )
-            .outputs(const { &[Operand::new("z", DTypes::NUMBERS)] })
+            .inputs(const { &[numbers("x"), numbers("axes").optional().decides_shapes()] })
+            .outputs(const { &[numbers("z")] })
             .arguments(&[EXCLUSIVE, REVERSE, AXES])
             .overlap_safe()
             .listed(LISTING)
     }
 
     fn scan(self, course: Course, x: &View, z: &ViewMut) -> Result {
-        let dtype = match x.dtype.promote(z.dtype) {
-            DType::F64 if !x.dtype.is_float() && !z.dtype.is_float() => DType::I64,
-            promoted => promoted,
-        };
+        let dtype = totalling_dtype(x.dtype, z.dtype);
         let (kernel, of_nothing) = match self {
             Self::Sum => (Scan::sum(dtype), 0),
             Self::Product => (Scan::product(dtype), 1),
@@ -107,7 +102,7 @@ impl Operator for Total {
     type Plan = Course;
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Course> {
-        outputs.push(Output::like(request.input(0), request.input(0).dtype));
+        outputs.push(like_x(request));
         Course::of(request, &AXES)
     }
 
@@ -119,13 +114,8 @@ impl Operator for Total {
 struct Gradient(Total);
 
 impl Gradient {
-    const INPUTS: &[Operand] = &[
-        Operand::new("x", DTypes::FLOATS),
-        Operand::new("dz", DTypes::NUMBERS),
-        Operand::new("dz_after_axes", DTypes::FLOATS).optional(),
-    ];
-    const OUTPUTS: &[Operand] =
-        &[Operand::new("dx", DTypes::FLOATS), Operand::new("daxes", DTypes::NUMBERS).optional()];
+    const INPUTS: &[Operand] = &[floats("x"), numbers("dz"), floats("dz_after_axes").optional()];
+    const OUTPUTS: &[Operand] = &[floats("dx"), numbers("daxes").optional()];
 
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let op = Op::new(name, doc, self).inputs(Self::INPUTS).outputs(Self::OUTPUTS);

@@ -1,17 +1,19 @@
 //! Counts in bins of equal width.
 
-use crate::array::{Axes, DType, DTypes, Dims, Order, View};
+use crate::array::{Axes, DType, View};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::bins::Bins;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::operands::{integers, numbers};
 use crate::ops::reduce::totals::{MAX, MIN};
+use crate::ops::views::read_in;
 
 const LISTED_BINS: Argument = Argument::int("num_bins", &[Source::Int(0)]);
 const BINS: Argument = Argument::int("num_bins", &[Source::Input(2), Source::Int(0)]).or(100.0);
 
-const X: Operand = Operand::new("x", DTypes::NUMBERS);
-const OUTPUTS: &[Operand] = &[Operand::new("z", DTypes::INTEGERS)];
+const X: Operand = numbers("x");
+const OUTPUTS: &[Operand] = &[integers("z")];
 
 pub const OPS: &[Op] = &[
     Op::new("histogram", "The counts in bins of equal width from the least element to the greatest, which must be finite.", &Histogram::OwnRange)
@@ -25,7 +27,7 @@ pub const OPS: &[Op] = &[
         "The counts in bins of equal width over a range of two numbers. Elements beyond it count in the end bins, and NaN in none.",
         &Histogram::GivenRange,
     )
-    .inputs(&[X, Operand::new("range", DTypes::NUMBERS), Operand::new("num_bins", DTypes::NUMBERS).optional().decides_shapes()])
+    .inputs(&[X, numbers("range"), numbers("num_bins").optional().decides_shapes()])
     .outputs(OUTPUTS)
     .arguments(&[BINS])
     .overlap_safe(),
@@ -84,7 +86,7 @@ impl Operator for Histogram {
     fn run(&self, &count: &usize, call: &Call) -> Result {
         let (x, [low, high]) = (&call.inputs[0], self.range(call.inputs)?);
         // The order of the elements does not matter, so they are taken as they lie.
-        let x = if x.order() == Order::F { x.permute(&(0..x.rank()).rev().collect::<Dims>()) } else { x.clone() };
+        let x = read_in(x.order(), x);
         engine::deliver(
             &engine::read_as(&x, &[x.len()], |x| engine::histogram(x, &Bins::new(count, low, high)))?,
             &call.outputs[0],

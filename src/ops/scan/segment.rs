@@ -1,21 +1,25 @@
 //! Totals of the rows that share an id, and their gradients.
 
 use super::counting::{check_ids, span, tally};
-use crate::array::{Array, Axes, DType, DTypes, Dims, Order, Scalar, View, ViewMut};
+use crate::array::{Array, Axes, DType, Dims, Order, Scalar, View, ViewMut};
 use crate::engine::{self, gather::gather};
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::{Combine, Params, select};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::dtypes::finite_range;
 use crate::ops::elementwise::comparison::{GREATER, IS_ZERO};
-use crate::ops::indexing::{constant, scatter::scatter_rows, stacked};
+use crate::ops::indexing::scatter::scatter_rows;
+use crate::ops::operands::{floats, integers, numbers};
+use crate::ops::reduce::gradient::ONE_IF_ZERO;
 use crate::ops::reduce::truth::NONE;
+use crate::ops::results::stacked;
+use crate::ops::views::constant;
 
 formulas! {
     PER_ROW: doubles = |total, count| total / count.at_least(1.0);
     PER_ROOT: doubles = |total, count| total / count.at_least(1.0).sqrt();
     IF_EXTREME: reals = |x, extreme, dz| select((x == extreme) | x.is_nan(), dz, 0.0);
-    ONE_IF_ZERO: doubles = |x| select(x == 0.0, 1.0, x);
     /// From the product of a segment's elements that are not zero, and the count of those that are.
     TIMES_OTHERS: doubles = |x, product, zeros, dz| select(zeros == 0.0, dz * (product / x), select((zeros == 1.0) & (x == 0.0), dz * product, 0.0));
 }
@@ -72,8 +76,8 @@ pub const OPS: &[Op] = &[
     ),
 ];
 
-const X: Operand = Operand::new("x", DTypes::NUMBERS);
-const IDS: Operand = Operand::new("segment_ids", DTypes::INTEGERS);
+const X: Operand = numbers("x");
+const IDS: Operand = integers("segment_ids");
 
 #[derive(Clone, Copy)]
 enum Fold {
@@ -97,8 +101,8 @@ impl Fold {
 
     const fn outputs(self) -> &'static [Operand] {
         match self.scaling() {
-            Some(_) => const { &[Operand::new("z", DTypes::FLOATS)] },
-            None => const { &[Operand::new("z", DTypes::NUMBERS)] },
+            Some(_) => const { &[floats("z")] },
+            None => const { &[numbers("z")] },
         }
     }
 
@@ -196,7 +200,7 @@ struct Unsorted(Fold);
 
 impl Unsorted {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        let inputs = const { &[X, IDS, Operand::new("num_segments", DTypes::INTEGERS).optional().decides_shapes()] };
+        let inputs = const { &[X, IDS, integers("num_segments").optional().decides_shapes()] };
         Op::new(name, doc, self).inputs(inputs).outputs(self.0.outputs()).arguments(&[SEGMENTS])
     }
 }
@@ -218,17 +222,13 @@ impl Operator for Unsorted {
     }
 }
 
+/// As in libnd4j, the lowest signed integer is one above the dtype's.
 fn farthest_finite(dtype: DType, below: bool) -> Scalar {
-    let (sign, unused_bits) = (if below { -1 } else { 1 }, 64 - 8 * dtype.size());
-    let largest = match dtype {
-        DType::F16 => half::f16::MAX.into(),
-        DType::BF16 => half::bf16::MAX.into(),
-        DType::F32 => f32::MAX.into(),
-        DType::F64 => f64::MAX,
-        _ if dtype.is_signed_integer() => return Scalar::Signed(sign * (i64::MAX >> unused_bits)),
-        _ => return Scalar::Unsigned(if below { 0 } else { u64::MAX >> unused_bits }),
-    };
-    Scalar::Float(sign as f64 * largest)
+    match (finite_range(dtype), below) {
+        ([_, Scalar::Signed(highest)], true) => Scalar::Signed(-highest),
+        ([lowest, _], true) => lowest,
+        ([_, highest], false) => highest,
+    }
 }
 
 /// The same for sorted ids and others. The rows of dz say how many segments there are.
@@ -237,8 +237,8 @@ struct Gradient(Fold);
 impl Gradient {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         Op::new(name, doc, self)
-            .inputs(const { &[X, IDS, Operand::new("dz", DTypes::NUMBERS)] })
-            .outputs(const { &[Operand::new("dx", DTypes::FLOATS), Operand::new("ids", DTypes::NUMBERS)] })
+            .inputs(const { &[X, IDS, numbers("dz")] })
+            .outputs(const { &[floats("dx"), numbers("ids")] })
     }
 
     const fn counted(&'static self, name: &'static str, doc: &'static str) -> Op {

@@ -1,18 +1,16 @@
 //! The elements of one array that another lacks.
 
-use crate::array::{Array, DType, DTypes, Order, try_vec};
+use crate::array::{Array, DType, Order, try_vec};
 use crate::engine::{self, sort::Distinct};
 use crate::error::Result;
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Op, Operator, Output, Outputs, Request};
 use crate::ops::indexing::take;
+use crate::ops::operands::{integers, values};
 
 pub const OPS: &[Op] =
     &[Op::new("listdiff", "The elements of x that are not in y, and their positions in c order.", &Difference)
-        .inputs(&[
-            Operand::new("x", DTypes::VALUES).decides_shapes(),
-            Operand::new("y", DTypes::VALUES).like_first().decides_shapes(),
-        ])
-        .outputs(&[Operand::new("values", DTypes::VALUES).like_first(), Operand::new("indices", DTypes::INTEGERS)])
+        .inputs(&[values("x").decides_shapes(), values("y").like_first().decides_shapes()])
+        .outputs(&[values("values").like_first(), integers("indices")])
         .overlap_safe()];
 
 struct Difference;

@@ -5,9 +5,10 @@ use crate::engine::{self, sort::Distinct};
 use crate::error::Result;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
 use crate::ops::indexing::take;
+use crate::ops::operands::values;
 
-const INPUTS: &[Operand] = &[Operand::new("x", DTypes::VALUES).decides_shapes()];
-const VALUES: Operand = Operand::new("values", DTypes::VALUES).like_first();
+const INPUTS: &[Operand] = &[values("x").decides_shapes()];
+const VALUES: Operand = values("values").like_first();
 const INDICES: Operand = Operand::new("indices", DTypes::INDICES);
 
 pub const OPS: &[Op] = &[

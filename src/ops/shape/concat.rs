@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::array::ArrayType;
 use crate::ops::checks::check_gradient;
+use crate::ops::operands::values;
 
 const AXIS_IS_LAST_INPUT: Argument = Argument::flag("axis_is_last_input", &[Source::Bool(0)]);
 const AXIS: Argument = Argument::int("axis", &[Source::LastInputIf(&AXIS_IS_LAST_INPUT), Source::Int(0)]);
@@ -10,7 +11,7 @@ const AXIS: Argument = Argument::int("axis", &[Source::LastInputIf(&AXIS_IS_LAST
 pub const OPS: &[Op] = &[
     Op::new("concat", "Arrays of one dtype, joined along an axis. A scalar counts as a vector.", &Concat)
         .synonyms(&["ParallelConcat", "concat_v2", "concatv2"])
-        .inputs(&[Operand::new("arrays", DTypes::VALUES).variadic()])
+        .inputs(&[values("arrays").variadic()])
         .outputs(LIKE_X)
         .arguments(&[AXIS, AXIS_IS_LAST_INPUT])
         .overlap_safe(),
@@ -19,8 +20,8 @@ pub const OPS: &[Op] = &[
         "The gradient of concat for each array, from the arrays and then their result's gradient.",
         &ConcatGradient,
     )
-    .inputs(&[Operand::new("arrays_and_dz", DTypes::VALUES).variadic()])
-    .outputs(&[Operand::new("gradients", DTypes::VALUES).variadic()])
+    .inputs(&[values("arrays_and_dz").variadic()])
+    .outputs(&[values("gradients").variadic()])
     .arguments(&[AXIS, AXIS_IS_LAST_INPUT]),
 ];
 

@@ -1,6 +1,7 @@
 //! Plain copies.
 
 use super::prelude::*;
+use crate::ops::operands::values;
 
 const F_ORDER: Argument = Argument::flag("f_order", &[Source::Int(0)]);
 
@@ -13,8 +14,8 @@ pub const OPS: &[Op] = &[
         .listed(Listing::ints(1)),
     Op::new("expose", "A copy of each array.", &Duplicate(each_input))
         .synonyms(&["Enter", "enter"])
-        .inputs(&[Operand::new("arrays", DTypes::VALUES).variadic()])
-        .outputs(&[Operand::new("copies", DTypes::VALUES).variadic()])
+        .inputs(&[values("arrays").variadic()])
+        .outputs(&[values("copies").variadic()])
         .listed(Listing { inputs: Some(-2), outputs: Some(-2), ..Listing::IN_PLACE }),
 ];
 

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::array::Layout;
+use crate::ops::operands::values;
 
 /// Where padded rows are shorter than this, filling the whole output is quicker than filling its margins.
 const SHORT_ROW_BYTES: usize = 512;
@@ -16,7 +17,7 @@ pub const OPS: &[Op] = &[
         "x with margins around each axis: a value (mode 0), or its mirror image without (1) or with (2) the edge.",
         &Pad(mode),
     )
-    .inputs(&[X, shaping("margins"), Operand::new("value", DTypes::VALUES).optional()])
+    .inputs(&[X, shaping("margins"), values("value").optional()])
     .outputs(LIKE_X)
     .arguments(&[MODE, VALUE])
     .listed(Listing::ints(1)),

@@ -1,6 +1,7 @@
 //! Ops that keep every element in its place in c order.
 
 use super::prelude::*;
+use crate::ops::operands::values;
 
 const SHAPE: Argument = Argument::ints("shape", &[Source::Input(1), Source::Int(0)]);
 const SHAPE_AFTER_ORDER: Argument = Argument::ints("shape", &[Source::Input(1), Source::Int(1)]);
@@ -22,7 +23,7 @@ pub const OPS: &[Op] = &[
     Reshape(|request| Ok((request.input(1).dims().into(), request.input(1).order())))
         .op("reshapeas", "x in the shape of y, in c order.")
         .synonyms(&["reshape_as"])
-        .inputs(&[X, Operand::new("y", DTypes::VALUES)]),
+        .inputs(&[X, values("y")]),
     Reshape(matrix)
         .op("flatten_2d", "x as a matrix whose rows span the axes from the given one on.")
         .inputs(&[X])

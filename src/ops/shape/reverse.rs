@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::engine::pool;
 use crate::ops::checks::check_gradient;
+use crate::ops::operands::integers;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Input(1), Source::Int(0)]);
 const LISTED_AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
@@ -32,7 +33,7 @@ pub const OPS: &[Op] = &[
         "x with the start of each sequence in a batch reversed, up to that one's length.",
         &Sequences,
     )
-    .inputs(&[X, Operand::new("lengths", DTypes::INTEGERS)])
+    .inputs(&[X, integers("lengths")])
     .outputs(LIKE_X)
     .arguments(&[SEQUENCE_AXIS, BATCH_AXIS])
     .listed(Listing::ints(2)),

@@ -1,9 +1,9 @@
 //! Cuts an array into parts.
 
 use super::prelude::*;
-
-/// No call can pass more outputs than this.
-const MAX_PARTS: usize = 1 << 20;
+use crate::ops::arguments::axes_of;
+use crate::ops::operands::{integers, values};
+use crate::ops::results::reserve;
 
 const COUNT: Argument = Argument::int("count", &[Source::Int(0)]);
 const EVEN_AXIS: Argument = Argument::int("axis", &[Source::Int(1), Source::Input(1)]).or(0.0);
@@ -12,7 +12,7 @@ const SIZES: Argument = Argument::ints("sizes", &[Source::Input(1)]);
 const SIZES_AXIS: Argument = Argument::int("axis", &[Source::Int(0), Source::Input(2)]).or(0.0);
 const UNSTACK_AXIS: Argument = Argument::int("axis", &[Source::Int(0)]);
 const AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
-const PARTS: Operand = Operand::new("parts", DTypes::VALUES).variadic();
+const PARTS: Operand = values("parts").variadic();
 
 pub const OPS: &[Op] = &[
     Op::new(
@@ -20,16 +20,12 @@ pub const OPS: &[Op] = &[
         "x cut along an axis into equal parts. An input that gives the axis may also come first.",
         &Evenly,
     )
-    .inputs(&[X, Operand::new("axis", DTypes::VALUES).optional().decides_shapes()])
+    .inputs(&[X, values("axis").optional().decides_shapes()])
     .outputs(&[PARTS])
     .arguments(&[COUNT, EVEN_AXIS])
     .listed(Listing::ints(1)),
     Op::new("split_v", "x cut along an axis into parts of the given sizes. One may be -1, for the rest.", &BySizes)
-        .inputs(&[
-            X,
-            Operand::new("sizes", DTypes::INTEGERS).decides_shapes(),
-            Operand::new("axis", DTypes::INTEGERS).optional().decides_shapes(),
-        ])
+        .inputs(&[X, integers("sizes").decides_shapes(), integers("axis").optional().decides_shapes()])
         .outputs(&[PARTS.like_first()])
         .arguments(&[SIZES, SIZES_AXIS])
         .listed(Listing::ANY_INTS),
@@ -45,11 +41,6 @@ pub const OPS: &[Op] = &[
         .arguments(&[AXES])
         .listed(Listing::ints(-1)),
 ];
-
-fn reserve(outputs: &mut Outputs, count: usize) -> Result {
-    ensure!(count <= MAX_PARTS, "there would be {count} parts; the limit is {MAX_PARTS}");
-    outputs.try_reserve(count).map_err(|_| error!("cannot allocate the shapes of {count} parts"))
-}
 
 /// Copies consecutive stretches of an axis into parts that add up to the whole. A scalar counts as a vector.
 pub(super) fn cut(whole: &View, axis: usize, parts: &[ViewMut]) -> Result {
@@ -137,7 +128,7 @@ impl Operator for SubArrays {
         let x = request.input(0);
         let numbering = match self {
             Self::AlongAxis => Axes::one(resolve_axis(request.int(&UNSTACK_AXIS)?, x.rank())?),
-            Self::Spanning => Axes::parse(request.axis_list(&AXES)?, x.rank())?.others(x.rank()),
+            Self::Spanning => axes_of(request, &AXES)?.others(x.rank()),
         };
         let (count, dims) = (numbering.len_in(x.dims()), numbering.others(x.rank()).select(x.dims()));
         reserve(outputs, count)?;

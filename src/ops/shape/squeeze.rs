@@ -1,6 +1,7 @@
 //! Drops and adds axes of length 1.
 
 use super::prelude::*;
+use crate::ops::arguments::axes_of;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Int(0), Source::Input(1)]);
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0), Source::Input(1)]);
@@ -31,7 +32,7 @@ pub const OPS: &[Op] = &[
 
 fn squeeze(request: &Request) -> Result<Output> {
     let x = request.input(0);
-    let listed = Axes::parse(request.axis_list(&AXES)?, x.rank())?;
+    let listed = axes_of(request, &AXES)?;
     let kept: Axes = (0..x.rank()).filter(|&axis| x.dims()[axis] != 1 || !listed.contains(axis)).collect();
     Ok(if x.is_shapeless() { like_x(request) } else { Output::new(x.dtype, kept.select(x.dims()), x.order()) })
 }

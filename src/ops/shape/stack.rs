@@ -1,9 +1,11 @@
 //! Joins arrays along a new axis, or into one vector.
 
 use super::prelude::*;
+use crate::ops::operands::values;
+use crate::ops::views::read_in;
 
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]).or(0.0);
-const ARRAYS: Operand = Operand::new("arrays", DTypes::VALUES).variadic();
+const ARRAYS: Operand = values("arrays").variadic();
 
 pub const OPS: &[Op] = &[
     Op::new("stack", "Arrays of one shape, joined along a new axis.", &Stack(AXIS))
@@ -75,7 +77,7 @@ impl Operator for Flatten {
     fn run(&self, &order: &Order, call: &Call) -> Result {
         let mut start = 0;
         for part in call.inputs {
-            let part = if order == Order::C { part } else { &part.permute(&Dims::from_iter((0..part.rank()).rev())) };
+            let part = &read_in(order, part);
             let place = call.outputs[0].narrow(0, start..start + part.len());
             engine::write_as(&place, part.dims(), |place| engine::copy(part, place))?;
             start += part.len();

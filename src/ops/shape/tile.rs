@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::array::MAX_RANK;
 use crate::ops::checks::{check_broadcast, check_gradient};
+use crate::ops::operands::{floats, values};
 use crate::ops::reduce::totals::SUM;
 
 /// A run of this many bytes is copied at full speed.
@@ -13,8 +14,8 @@ const LISTED_REPEATS: Argument = Argument::ints("repeats", &[Source::Int(0)]);
 const LISTED_SHAPE: Argument = Argument::ints("shape", &[Source::Int(0)]);
 const SHAPE: Argument = Argument::ints("shape", &[Source::Input(1)]);
 const CARTESIAN: Argument = Argument::flag("cartesian", &[Source::Int(0)]).or(1.0);
-const GRADIENT_INPUTS: &[Operand] = &[Operand::new("x", DTypes::FLOATS), DZ];
-const GRADIENT_OUTPUTS: &[Operand] = &[Operand::new("dx", DTypes::FLOATS)];
+const GRADIENT_INPUTS: &[Operand] = &[floats("x"), DZ];
+const GRADIENT_OUTPUTS: &[Operand] = &[floats("dx")];
 
 pub const OPS: &[Op] = &[
     Op::new("tile", "x, repeated as a whole a given number of times along each axis.", &Tiling::ByRepeats)
@@ -56,8 +57,8 @@ pub const OPS: &[Op] = &[
         "Each array's elements along one axis of a grid. In a cartesian grid the first two axes swap.",
         &Grid,
     )
-    .inputs(&[Operand::new("arrays", DTypes::VALUES).variadic()])
-    .outputs(&[Operand::new("grids", DTypes::VALUES).variadic()])
+    .inputs(&[values("arrays").variadic()])
+    .outputs(&[values("grids").variadic()])
     .arguments(&[CARTESIAN]),
 ];
 

@@ -1,6 +1,7 @@
 //! Slices given by ND4J's indices, each encoded as an array.
 
 use super::selection::{Selection, Slice, Stretch};
+use crate::ops::operands::integers;
 use crate::ops::shape::prelude::*;
 use std::ops::Range;
 
@@ -17,7 +18,7 @@ pub const OPS: &[Op] = &[Op::new(
      a whole axis [2] or a new axis [3].",
     &Viewing(Slice { select, dtype: None }),
 )
-.inputs(&[X, Operand::new("indices", DTypes::INTEGERS).variadic().decides_shapes()])
+.inputs(&[X, integers("indices").variadic().decides_shapes()])
 .outputs(&[Z.like_first().view_of(0)])
 .overlap_safe()
 .listed(Listing { inputs: Some(-2), outputs: Some(-1), in_place: true, ..Listing::ANY_INTS })];

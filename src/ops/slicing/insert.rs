@@ -1,5 +1,6 @@
 //! Overwriting a part of an array.
 
+use crate::ops::operands::values;
 use crate::ops::shape::prelude::*;
 
 const COUNT: Argument = Argument::int("count", &[Source::Int(0)]).or(1.0);
@@ -12,7 +13,7 @@ pub const OPS: &[Op] = &[Op::new(
      the axis.",
     &Insert,
 )
-.inputs(&[X, Operand::new("part", DTypes::VALUES)])
+.inputs(&[X, values("part")])
 .outputs(LIKE_X)
 .arguments(&[COUNT, AXIS, STARTS])];
 

@@ -15,10 +15,9 @@ pub use rows::{pull_rows, shuffle, tear};
 pub use scatter::scatter_update;
 pub use tads::Tads;
 
-use crate::array::{DType, View, ViewMut};
+use crate::array::{View, ViewMut};
 use crate::error::Result;
 use crate::ops::custom::{self, Arguments, Call, Mode, registry};
-use half::{bf16, f16};
 
 /// The `concat` op.
 pub fn concat(parts: &[View], axis: i64, z: ViewMut) -> Result {
@@ -32,14 +31,4 @@ pub fn concat(parts: &[View], axis: i64, z: ViewMut) -> Result {
         epilogue: None,
     };
     custom::execute(registry::find(custom::hash(b"concat"))?, &call)
-}
-
-/// The result of one arithmetic step in a float dtype, from its result in `f64`.
-pub(super) fn rounded(value: f64, dtype: DType) -> f64 {
-    match dtype {
-        DType::F16 => f16::from_f32(value as f32).into(),
-        DType::BF16 => bf16::from_f32(value as f32).into(),
-        DType::F32 => (value as f32).into(),
-        _ => value,
-    }
 }

@@ -1,6 +1,6 @@
 //! Between coordinates, one row for each element, and offsets in a layout.
 
-use crate::array::{DType, Dims, Layout, Scalar, View, ViewMut, try_vec};
+use crate::array::{DType, Dims, Layout, Scalar, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Params;
@@ -45,8 +45,7 @@ pub fn unravel(offsets: &View, layout: &Layout, coordinates: &ViewMut) -> Result
     );
     axes.sort_by_key(|&axis| Reverse(strides[axis]));
 
-    let (mut rests, mut indices) = (engine::to_vec::<i64>(offsets)?, try_vec(coordinates.len())?);
-    indices.resize(coordinates.len(), 0);
+    let (mut rests, mut indices) = (engine::to_vec::<i64>(offsets)?, engine::filled(0, coordinates.len())?);
     let (kernel, rest) = ((SPLIT.kernel)(DType::I64), ViewMut::of_mut_slice(&mut rests));
     engine::write_as(&ViewMut::of_mut_slice(&mut indices), coordinates.dims(), |rows| {
         axes.iter().try_for_each(|&axis| {

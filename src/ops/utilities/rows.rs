@@ -1,9 +1,10 @@
 //! Moving whole TADs.
 
 use super::Tads;
-use crate::array::{Array, DTypes, Order, View, ViewMut, overlap, try_vec};
+use crate::array::{Array, DTypes, Order, View, ViewMut, overlap};
 use crate::engine::{self, gather::gather, pool};
 use crate::error::Result;
+use crate::ops::creation::count_from;
 
 /// What it costs to plan one copy.
 const COPY_NANOS: usize = 100;
@@ -62,8 +63,7 @@ pub fn shuffle(arrays: &[Tads<ViewMut>], partners: &[i32]) -> Result {
         array.check_first(count)?;
     }
     let swaps = || (partners.iter().enumerate()).filter_map(|(own, &other)| Some((own, usize::try_from(other).ok()?)));
-    let mut sources = try_vec(count)?;
-    sources.extend(0..count as i64);
+    let mut sources = count_from(0, count)?;
     for (own, other) in swaps() {
         ensure!(other < count, "entry {own} of the map is {other}; it must be less than the {count} TADs");
         sources.swap(own, other);

@@ -2,6 +2,7 @@
 
 use crate::array::{Dims, Layout, View};
 use crate::error::Result;
+use crate::ops::results::stacked;
 
 /// The view has the axes that number the TADs, and then those that a TAD spans.
 pub struct Tads<'a, V> {
@@ -68,7 +69,7 @@ impl<'a, Access: Clone> Tads<'a, View<'a, Access>> {
 
     /// The dimensions of `count` TADs along one axis.
     pub(super) fn stacked(&self, count: usize) -> Dims {
-        [count].iter().chain(self.dims()).copied().collect()
+        stacked(count, self.dims())
     }
 
     /// Refuses a number that is no TAD's, or whose offset in the caller's table is wrong.

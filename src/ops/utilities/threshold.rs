@@ -2,12 +2,12 @@
 //! magnitude. An entry of zero stands for none.
 
 use super::inspect::{self, Condition};
-use super::rounded;
 use crate::array::{DType, DTypes, Scalar, View, ViewMut, try_vec};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{Combine, Params, select};
+use crate::ops::dtypes::rounded;
 
 /// The number of entries, the vector's length, the bits of the step, and a spare word.
 pub const HEADER_WORDS: usize = 4;

@@ -5,9 +5,11 @@
 mod batch;
 mod trainer;
 
-use super::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use super::elementwise::operands::{floats, integers, sparing_each};
-use crate::array::{DType, DTypes};
+use super::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use super::isolation::sparing_each;
+use super::operands::{floats, integers, numbers};
+use super::results::like_inputs;
+use crate::array::DType;
 use crate::engine;
 use crate::error::Result;
 use crate::ops::checks::dims_of;
@@ -41,7 +43,7 @@ const SKIPGRAM: Op = in_place! {
     5 updates floats("syn1"),
     6 updates floats("syn1_neg"),
     7 repeats floats("sigmoid_table"),
-    8 repeats Operand::new("negative_table", DTypes::NUMBERS),
+    8 repeats numbers("negative_table"),
     9 repeats floats("learning_rate"),
     10 repeats integers("seed"),
     11 updates floats("inference_vector"),
@@ -64,7 +66,7 @@ const CBOW: Op = in_place! {
     6 updates floats("syn1"),
     7 updates floats("syn1_neg"),
     8 repeats floats("sigmoid_table"),
-    9 repeats Operand::new("negative_table", DTypes::NUMBERS),
+    9 repeats numbers("negative_table"),
     10 repeats floats("learning_rate"),
     11 repeats integers("seed"),
     12 repeats integers("label_count"),
@@ -107,8 +109,7 @@ impl Operator for Word2Vec {
             "the inference vector has shape {:?}; it must be empty, or [{width}]",
             vector.dims()
         );
-        outputs.extend((0..=inference).map(|place| Output::like(request.input(place), request.input(place).dtype)));
-        Ok(())
+        like_inputs(request, inference + 1, outputs)
     }
 
     fn run(&self, (): &(), call: &Call) -> Result {

@@ -1,12 +1,12 @@
 //! Runs a routine on each matrix of a batch.
 
-use crate::array::{DType, DTypes, Dims, Order, View, ViewMut};
+use crate::array::{DType, Dims, Order, View, ViewMut};
 use crate::engine::{self, filled};
 use crate::error::Result;
 use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::operands::floats;
-use crate::ops::indexing::{joined, stacked};
 use crate::ops::linalg::matrices;
+use crate::ops::operands::{floats, numbers};
+use crate::ops::results::{joined, stacked};
 use faer::MatMut;
 use smallvec::SmallVec;
 
@@ -17,8 +17,8 @@ const GROUP: usize = 4096;
 /// than 2 has a row for each place on its first axis, and its other axes in f order.
 pub type Routine = Box<dyn Fn(&mut [MatMut<f64>], &mut [MatMut<f64>]) -> Result + Send + Sync>;
 
-pub const A: Operand = Operand::new("a", DTypes::NUMBERS);
-pub const B: Operand = Operand::new("b", DTypes::NUMBERS);
+pub const A: Operand = numbers("a");
+pub const B: Operand = numbers("b");
 
 /// The first input, and the results so far.
 pub struct Matrices<'a> {

@@ -23,7 +23,7 @@ mod prelude {
     pub use crate::array::Order;
     pub use crate::error::Result;
     pub use crate::ops::custom::{Argument, Listing, Op, Request, Source};
-    pub use crate::ops::elementwise::operands::{floats, values};
+    pub use crate::ops::operands::{floats, values};
     pub use faer::prelude::{Reborrow, ReborrowMut};
     pub use faer::{MatMut, MatRef, Par};
 }

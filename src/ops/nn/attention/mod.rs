@@ -9,7 +9,8 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::ops::checks::check_shape;
 use crate::ops::custom::{Argument, Call, Operand, Request, Source};
-use crate::ops::elementwise::operands::{apply, values};
+use crate::ops::mapping::apply;
+use crate::ops::operands::values;
 
 const SCALED: Argument = Argument::flag("scaled", &[Source::Int(0)]).or(1.0);
 const RETURN_WEIGHTS: Argument = Argument::flag("return_weights", &[Source::Int(1)]);
@@ -18,10 +19,6 @@ const MASK: Operand = values("mask").optional();
 formulas! {
     // Finite, so that a sequence with every key masked still has weights.
     PENALTY: reals = |mask| (mask - 1.0) * 1e9;
-}
-
-fn transposed<'a, Access>(matrices: &View<'a, Access>) -> View<'a, Access> {
-    matrices.swap_axes(matrices.rank() - 2, matrices.rank() - 1)
 }
 
 /// Checks the mask, if there is an input at its place.

@@ -1,14 +1,15 @@
 //! Attention by several heads, each on projections of its own.
 
-use super::{MASK, RETURN_WEIGHTS, SCALED, attention, check_mask, transposed};
+use super::{MASK, RETURN_WEIGHTS, SCALED, attention, check_mask};
 use crate::array::{View, ViewMut};
 use crate::engine::{self, Attention, Packed, Workspace};
 use crate::error::Result;
 use crate::kernels::gemm::Scaling;
 use crate::ops::checks::{check_gradient, check_shapes, dims_of};
 use crate::ops::custom::{Call, Listing, Op, Operator, Outputs, Request};
-use crate::ops::elementwise::operands::{expanded, floats, real_like};
-use crate::ops::nn::sequence::result_like;
+use crate::ops::operands::floats;
+use crate::ops::results::{real_like, result_like};
+use crate::ops::views::{expanded, transposed};
 
 pub const OPS: &[Op] = &[
     Op::new(

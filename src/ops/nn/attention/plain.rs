@@ -1,13 +1,14 @@
 //! Attention on queries, keys and values as they are given.
 
-use super::{MASK, RETURN_WEIGHTS, SCALED, attention, check_mask, transposed};
+use super::{MASK, RETURN_WEIGHTS, SCALED, attention, check_mask};
 use crate::array::Dims;
 use crate::engine::Workspace;
 use crate::error::Result;
 use crate::ops::checks::{check_gradient, check_shapes};
 use crate::ops::custom::{Call, Listing, Op, Operator, Outputs, Request};
-use crate::ops::elementwise::operands::{expanded, floats, real_like};
-use crate::ops::nn::sequence::result_like;
+use crate::ops::operands::floats;
+use crate::ops::results::{real_like, result_like};
+use crate::ops::views::{expanded, transposed};
 
 pub const OPS: &[Op] = &[
     Op::new(

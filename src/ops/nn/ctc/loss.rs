@@ -7,8 +7,10 @@ use crate::error::Result;
 use crate::ops::checks::{check_shapes, dims_of};
 use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::exponential::EXP;
-use crate::ops::elementwise::operands::{apply, floats, integers, real_like};
-use crate::ops::nn::sequence::{lengths, result_like};
+use crate::ops::mapping::apply;
+use crate::ops::nn::sequence::lengths;
+use crate::ops::operands::{floats, integers};
+use crate::ops::results::{real_like, result_like};
 
 const INPUTS: &[Operand] =
     &[integers("labels"), floats("logits"), integers("label_lengths"), integers("logit_lengths")];

@@ -2,16 +2,19 @@
 
 use super::pointwise::{SMOOTHING, WITH_FLOAT};
 use super::weighting::{Gradients, Loss, Losses, weighted_losses};
-use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, View, ViewMut, resolve_axis};
+use crate::array::{Array, ArrayType, Axes, DType, Dims, View, ViewMut, resolve_axis};
 use crate::engine::{self, indices};
 use crate::error::Result;
 use crate::kernels::softmax::{dense_loss_kernel, sparse_loss_kernel};
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{check_alike, floats, real_like, values, working_dtype};
+use crate::ops::mapping::working_dtype;
+use crate::ops::operands::{floats, integers, values};
+use crate::ops::results::real_like;
 
 const AXIS: Argument = Argument::int("axis", &[Source::Int(0)]).or(-1.0);
 const DENSE: &[Operand] = &[values("logits"), values("labels")];
-const SPARSE: &[Operand] = &[Operand::new("labels", DTypes::INTEGERS), floats("logits")];
+const SPARSE: &[Operand] = &[integers("labels"), floats("logits")];
 const UNSMOOTHED: [f64; 2] = [1.0, 0.0];
 
 pub const WEIGHTED_OPS: &[Op] = weighted_losses! {

@@ -1,14 +1,15 @@
 //! The penalty on the size of weights.
 
-use crate::array::{Axes, DTypes};
+use crate::array::Axes;
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Op, Operator, Output, Outputs, Request};
+use crate::ops::operands::{floats, values};
 use crate::ops::reduce::totals::SQUARED_NORM;
 
 pub const OPS: &[Op] = &[Op::new("l2_loss", "Half the sum of the squares of all elements.", &L2Loss)
-    .inputs(&[Operand::new("x", DTypes::VALUES)])
-    .outputs(&[Operand::new("z", DTypes::FLOATS)])
+    .inputs(&[values("x")])
+    .outputs(&[floats("z")])
     .overlap_safe()];
 
 formulas! {

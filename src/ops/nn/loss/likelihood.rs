@@ -1,11 +1,11 @@
 //! The loss of predictions that are already probabilities.
 
-use crate::array::{Array, Axes, DTypes, Order, View, try_vec};
+use crate::array::{Array, Axes, Order, View, try_vec};
 use crate::engine::{gather::gather_tuples, indices::first_outside, read_as, to_vec};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
-use crate::ops::elementwise::operands::floats;
+use crate::ops::custom::{Call, Op, Operator, Output, Outputs, Request};
+use crate::ops::operands::{floats, integers};
 use crate::ops::reduce::totals::SUM;
 
 formulas! {
@@ -17,7 +17,7 @@ pub const OPS: &[Op] = &[Op::new(
     "The sum of -log(p) over the rows of a matrix of probabilities, where p is in the column that the row's label names.",
     &Likelihood,
 )
-.inputs(&[floats("probabilities"), Operand::new("labels", DTypes::INTEGERS)])
+.inputs(&[floats("probabilities"), integers("labels")])
 .outputs(&[floats("loss")])
 .overlap_safe()];
 

@@ -5,8 +5,12 @@ use crate::array::{Dims, Float, View};
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::{Lane, select};
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{aligned, apply, check_alike, floats, real_like, values};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, values};
+use crate::ops::results::real_like;
+use crate::ops::views::aligned;
 use crate::simd::Isa;
 use std::f64::consts::TAU;
 

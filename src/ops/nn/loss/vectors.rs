@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::ops::custom::{Argument, Listing, Op, Request, Source};
 use crate::ops::elementwise::arithmetic::REAL_PRODUCT;
-use crate::ops::elementwise::operands::{apply, working_dtype};
+use crate::ops::mapping::{apply, working_dtype};
 use crate::ops::reduce::totals::SUM;
 
 const AXIS: Argument = Argument::int("axis", &[Source::Int(1)]).or(-1.0);

@@ -7,10 +7,11 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::formula::{Formula, formulas};
 use crate::kernels::select;
+use crate::ops::checks::check_alike;
 use crate::ops::custom::{Argument, Call, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::REAL_PRODUCT;
 use crate::ops::elementwise::comparison::IS_NONZERO;
-use crate::ops::elementwise::operands::{apply, check_alike, sum_back, working_dtype};
+use crate::ops::mapping::{apply, sum_back, working_dtype};
 use crate::ops::reduce::totals::SUM;
 use crate::ops::reduce::truth::COUNT;
 use smallvec::SmallVec;
@@ -24,7 +25,7 @@ formulas! {
 /// Declares each loss and its gradient, as `"name"(first input, arguments) = loss, listing, "documentation";`.
 macro_rules! weighted_losses {
     ($($name:literal($first:literal $(, $argument:expr)*) = $loss:expr, $listing:expr, $doc:literal;)+) => {{
-        use $crate::ops::elementwise::operands::{floats, values};
+        use $crate::ops::operands::{floats, values};
         use $crate::ops::nn::loss::weighting::{Backward, Forward, REDUCTION};
         &[$(
             Op::new(

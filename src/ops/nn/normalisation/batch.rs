@@ -8,8 +8,11 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::ops::checks::{check_gradient, check_rank};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{apply, expanded, floats, real_like, values, working_dtype};
+use crate::ops::mapping::{apply, working_dtype};
+use crate::ops::operands::{floats, values};
 use crate::ops::reduce::statistics::{COVARIATION, VARIANCE};
+use crate::ops::results::real_like;
+use crate::ops::views::expanded;
 use std::ops::Range;
 
 const HAS_GAIN: Argument = Argument::flag("has_gain", &[Source::Int(0)]);

@@ -3,10 +3,12 @@
 use super::scores::Scores;
 use crate::array::Dims;
 use crate::error::Result;
-use crate::ops::checks::{check_broadcast, check_gradient};
+use crate::ops::arguments::axes_of;
+use crate::ops::checks::{check_alike, check_broadcast, check_gradient};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{check_alike, expanded, floats, real_like};
-use crate::ops::reduce::operator::axes_of;
+use crate::ops::operands::floats;
+use crate::ops::results::real_like;
+use crate::ops::views::expanded;
 
 const AXES: Argument = Argument::ints("axes", &[Source::Int(0)]);
 const CHANNELS_FIRST: Argument = Argument::flag("channels_first", &[Source::Bool(0)]).or(1.0);

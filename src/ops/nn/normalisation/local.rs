@@ -10,7 +10,10 @@ use crate::ops::checks::check_gradient;
 use crate::ops::convolution::summing_dtype;
 use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::SQUARE;
-use crate::ops::elementwise::operands::{apply, expanded, floats, real_like, values, working_dtype};
+use crate::ops::mapping::{apply, working_dtype};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::real_like;
+use crate::ops::views::expanded;
 
 const RADIUS: Argument = Argument::int("radius", &[Source::Int(0)]).or(5.0);
 const BIAS: Argument = Argument::float("bias", &[Source::Float(0)]).or(1.0);

@@ -9,8 +9,9 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::select;
 use crate::ops::elementwise::arithmetic::MULTIPLY;
-use crate::ops::elementwise::operands::{apply, sum_back, working_dtype};
+use crate::ops::mapping::{apply, sum_back, working_dtype};
 use crate::ops::reduce::statistics::{MEAN, VARIANCE};
+use crate::ops::views::axes_last;
 
 formulas! {
     CENTRE_AND_SCALE: doubles -> 2 = |squares, count, pivot, offset; _count, epsilon| {
@@ -87,7 +88,7 @@ impl Scores {
         if operand.is_empty() || !standardise::LENGTHS.contains(&len) || others.len_in(&self.parameter_dims) > 1 {
             return None;
         }
-        operand.permute(&others.iter().chain(self.axes.iter()).collect::<Dims>()).reshape(&[operand.len() / len, len])
+        axes_last(operand, self.axes).reshape(&[operand.len() / len, len])
     }
 
     fn row_dims(&self, x: &View) -> Dims {

@@ -1,11 +1,15 @@
 //! Scaling to a mean of 0 and a deviation of 1.
 
 use super::scores::Scores;
-use crate::array::{DTypes, Dims};
+use crate::array::Dims;
 use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{check_dz, expanded, floats, real_like, values};
-use crate::ops::reduce::operator::{AXES, INPUTS, axes_of};
+use crate::ops::arguments::axes_of;
+use crate::ops::checks::check_dz;
+use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use crate::ops::operands::{floats, numbers, values};
+use crate::ops::reduce::operator::{AXES, INPUTS};
+use crate::ops::results::real_like;
+use crate::ops::views::expanded;
 
 const AXES_AS_INTS: Argument = Argument::ints("axes", &[Source::Int(0)]);
 
@@ -21,7 +25,7 @@ pub const OPS: &[Op] = &[
     .overlap_safe()
     .listed(Listing { in_place: true, ..Listing::ANY_INTS }),
     Op::new("standardize_bp", "The gradient of standardize. Three inputs are x, the axes and dz.", &Gradient)
-        .inputs(&[values("x"), Operand::new("dz", DTypes::NUMBERS), floats("dz_after_axes").optional()])
+        .inputs(&[values("x"), numbers("dz"), floats("dz_after_axes").optional()])
         .outputs(&[floats("dx")])
         .arguments(&[AXES_AS_INTS])
         .overlap_safe()

@@ -7,7 +7,7 @@ use crate::ops::elementwise::activation::{
     ELU, HARD_SIGMOID, LEAKY_RELU, RELU, SCALED_TANH, SIGMOID, SOFTPLUS, SOFTSIGN, TANH, sigmoid_slope,
 };
 use crate::ops::elementwise::arithmetic::AFFINE;
-use crate::ops::elementwise::operands::apply;
+use crate::ops::mapping::apply;
 use crate::ops::nn::activation::{
     IF_ABOVE, OF_ELU, OF_HARD_SIGMOID, OF_LEAKY_RELU, OF_SIGMOID, OF_SOFTPLUS, OF_SOFTSIGN, OF_TANH, THRESHOLDED,
 };

@@ -5,7 +5,7 @@ use crate::engine::{self, Workspace, pool};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::select;
-use crate::ops::elementwise::operands::apply;
+use crate::ops::mapping::apply;
 use crate::ops::nn::sequence;
 use std::ops::Range;
 

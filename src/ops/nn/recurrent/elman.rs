@@ -4,20 +4,22 @@ use super::activation::Activation;
 use super::course::Course;
 use super::parts;
 use super::weights::{Recurrence, project};
-use crate::array::{DTypes, View};
+use crate::array::View;
 use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::ops::checks::{check_shape, check_shapes, dims_of};
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
-use crate::ops::elementwise::operands::{apply, floats};
-use crate::ops::nn::sequence::{result_like, vector};
+use crate::ops::mapping::apply;
+use crate::ops::operands::{floats, numbers};
+use crate::ops::results::result_like;
+use crate::ops::views::vector;
 
 const TIME_MAJOR: Argument = Argument::flag("time_major", &[Source::Int(0)]);
 
 /// The lengths take the place of the initial states if those are left out.
 const fn optional(name: &'static str) -> Operand {
-    Operand::new(name, DTypes::NUMBERS).optional()
+    numbers(name).optional()
 }
 
 const ONE_WAY: &[Operand] = &[

@@ -11,8 +11,10 @@ use crate::kernels::formula::formulas;
 use crate::ops::checks::{check_gradient, check_shapes, dims_of};
 use crate::ops::custom::{Call, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::{ADD, REAL_PRODUCT};
-use crate::ops::elementwise::operands::{apply, expanded, floats, real_like};
-use crate::ops::nn::sequence::{result_like, vector};
+use crate::ops::mapping::apply;
+use crate::ops::operands::floats;
+use crate::ops::results::{real_like, result_like};
+use crate::ops::views::{expanded, vector};
 
 const LAYER_INPUTS: &[Operand] =
     &[floats("x"), floats("h0"), floats("input_weights"), floats("recurrent_weights"), floats("bias"), floats("dh")];

@@ -3,7 +3,7 @@
 use super::course::{Course, States};
 use super::weights::project;
 use super::{one_step, parts};
-use crate::array::{Dims, View, ViewMut};
+use crate::array::{View, ViewMut};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
@@ -12,8 +12,10 @@ use crate::ops::checks::{check_gradient, check_shape, dims_of};
 use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::activation::SIGMOID;
 use crate::ops::elementwise::arithmetic::REAL_PRODUCT;
-use crate::ops::elementwise::operands::{apply, expanded, floats, real_like, sum_back, values};
-use crate::ops::nn::sequence::{result_like, vector};
+use crate::ops::mapping::{apply, sum_back};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::{real_like, result_like, stacked};
+use crate::ops::views::{expanded, vector};
 
 const MASK: Operand = values("mask").optional();
 const INPUTS: &[Operand] = &[floats("x"), floats("weights"), floats("bias"), floats("c0"), MASK];
@@ -214,7 +216,7 @@ impl Operator for Gradient {
         check_shape("c", request.input(4), x.dims())?;
         check_gradient(request, 5, &state)?;
         check_gradient(request, 6, x.dims())?;
-        let weights: Dims = x.dims()[..1].iter().chain(request.input(1).dims()).copied().collect();
+        let weights = stacked(x.dims()[0], request.input(1).dims());
         let bias = &[1, 2 * state[1]][usize::from(self.0 == Form::BothWays)..];
         outputs.extend([real_like(x), result_like(x, &weights)?, result_like(x, bias)?, result_like(x, &state)?]);
         Ok(())

@@ -5,7 +5,7 @@ use crate::array::{View, ViewMut};
 use crate::engine::{self, Packed, Workspace};
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
-use crate::ops::elementwise::operands::sum_back;
+use crate::ops::mapping::sum_back;
 use std::ops::Range;
 
 /// What makes the sums `x·input + h·recurrent + bias`, or the gradients of those three.

@@ -5,10 +5,11 @@ use crate::array::broadcast_dims;
 use crate::engine::draw::tabulate;
 use crate::kernels::LANES;
 use crate::kernels::random::Generator;
+use crate::ops::dtypes::{finite_range, rounded};
+use crate::ops::operands::{floats, numbers};
 use crate::ops::random::rejection::{Stream, sample_vector};
 use crate::ops::random::{self, Form, discrete, exponential, gamma, normal, poisson, uniform};
 use crate::ops::shape::prelude::*;
-use crate::ops::utilities::rounded;
 
 /// Up to this many integers, scaling a uniform of 23 bits gives each its chance to within 1%.
 const FEW_INTEGERS: i128 = 1 << 16;
@@ -22,7 +23,7 @@ const MIN: Argument = Argument::float("min", &[Source::Input(1), Source::Float(0
 const MAX: Argument = Argument::float("max", &[Source::Input(2), Source::Float(1)]).or(f64::NAN);
 const UNIFORM_DTYPE: Argument = Argument { sources: &[Source::Int(0), Source::DType(0)], ..arguments::FLOAT_DTYPE };
 const UNIFORM_SEED: Argument = Argument { sources: &[Source::Int(1)], ..SEED };
-const FLOATS: &[Operand] = &[Operand::new("z", DTypes::FLOATS)];
+const FLOATS: &[Operand] = &[floats("z")];
 
 pub const OPS: &[Op] = &[
     Simple(bernoulli)
@@ -41,12 +42,8 @@ pub const OPS: &[Op] = &[
         &Uniform,
     )
     .nature(Nature::Unrepeatable)
-    .inputs(&[
-        shaping("shape"),
-        Operand::new("min", DTypes::NUMBERS).optional(),
-        Operand::new("max", DTypes::NUMBERS).optional(),
-    ])
-    .outputs(&[Operand::new("z", DTypes::NUMBERS)])
+    .inputs(&[shaping("shape"), numbers("min").optional(), numbers("max").optional()])
+    .outputs(&[numbers("z")])
     .arguments(&[MIN, MAX, UNIFORM_DTYPE, UNIFORM_SEED])
     .overlap_safe()
     .listed(Listing { inputs: Some(-1), in_place: true, ..Listing::ANY_INTS }),
@@ -55,17 +52,13 @@ pub const OPS: &[Op] = &[
             "random_gamma",
             "Gamma draws of the shape followed by that of alpha and rate. A seed other than 0 fixes them.",
         )
-        .inputs(&[
-            shaping("shape"),
-            Operand::new("alpha", DTypes::NUMBERS),
-            Operand::new("rate", DTypes::NUMBERS).optional(),
-        ]),
+        .inputs(&[shaping("shape"), numbers("alpha"), numbers("rate").optional()]),
     ByElement::Poisson
         .op(
             "random_poisson",
             "Poisson draws of the shape followed by that of the means. A seed other than 0 fixes them.",
         )
-        .inputs(&[shaping("shape"), Operand::new("means", DTypes::NUMBERS)]),
+        .inputs(&[shaping("shape"), numbers("means")]),
 ];
 
 /// A numbered op, and its parameters.
@@ -133,19 +126,16 @@ impl Operator for Uniform {
         let (request, z) = (call.request(), &call.outputs[0]);
         let (min, max) = (request.scalar(&MIN)?, request.given(&MAX)?);
         drawing(call, Some(&UNIFORM_SEED), |generator| {
-            let largest = match z.dtype {
-                DType::F16 => half::f16::MAX.into(),
-                DType::BF16 => half::bf16::MAX.into(),
-                DType::F32 => f32::MAX.into(),
-                DType::F64 => f64::MAX,
-                _ => return integers(min, max, generator, z),
-            };
-            numbered(uniform::uniform, &[min.to(), max.map_or(largest, Scalar::to)], generator, z)
+            if !z.dtype.is_float() {
+                return draw_integers(min, max, generator, z);
+            }
+            let [_, highest] = finite_range(z.dtype);
+            numbered(uniform::uniform, &[min.to(), max.unwrap_or(highest).to()], generator, z)
         })
     }
 }
 
-fn integers(min: Scalar, max: Option<Scalar>, generator: Generator, z: &ViewMut) -> Result {
+fn draw_integers(min: Scalar, max: Option<Scalar>, generator: Generator, z: &ViewMut) -> Result {
     let whole = |bound: Scalar| match bound {
         Scalar::Signed(value) => value.into(),
         Scalar::Unsigned(value) => value.into(),

@@ -6,6 +6,7 @@ use crate::engine::draw::{draw, tabulate};
 use crate::kernels::random::{Generator, Uniforms};
 use crate::kernels::{LANES, Params};
 use crate::ops::checks::{check_broadcast, check_gradient};
+use crate::ops::operands::floats;
 use crate::ops::random::dropout::{ALPHA, INVERTED};
 use crate::ops::shape::prelude::*;
 
@@ -14,10 +15,10 @@ const ROOT: u64 = 3019;
 
 const KEEP: Argument = Argument::float("keep", &[Source::Float(0)]);
 const SCALE: Argument = Argument::float("scale", &[Source::Float(1)]);
-const REAL_X: Operand = Operand::new("x", DTypes::FLOATS);
+const REAL_X: Operand = floats("x");
 const MASK_SHAPE: Operand = shaping("mask_shape").optional();
-const GRADIENT_INPUTS: &[Operand] = &[REAL_X, Operand::new("dz", DTypes::FLOATS), MASK_SHAPE];
-const GRADIENT_OUTPUTS: &[Operand] = &[Operand::new("dx", DTypes::FLOATS)];
+const GRADIENT_INPUTS: &[Operand] = &[REAL_X, floats("dz"), MASK_SHAPE];
+const GRADIENT_OUTPUTS: &[Operand] = &[floats("dx")];
 
 pub const OPS: &[Op] = &[
     Op::new(
@@ -27,7 +28,7 @@ pub const OPS: &[Op] = &[
         &Dropout { source: 0, scale: None },
     )
     .inputs(&[REAL_X, MASK_SHAPE])
-    .outputs(&[Operand::new("z", DTypes::FLOATS)])
+    .outputs(&[floats("z")])
     .arguments(&[KEEP, SEED])
     .overlap_safe()
     .listed(Listing { floats: 1, ints: 1, ..Listing::IN_PLACE }),

@@ -3,6 +3,7 @@
 use crate::array::Primitive;
 use crate::engine::draw::tabulate;
 use crate::kernels::philox::{Distribution, Normal, Philox, Uniform};
+use crate::ops::arguments::dtype_among;
 use crate::ops::checks::check_broadcast;
 use crate::ops::shape::prelude::*;
 
@@ -56,8 +57,7 @@ impl Operator for Reals {
     type Plan = Philox;
 
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Philox> {
-        let dtype = request.dtype(&DTYPE)?;
-        REALS.check("the result", dtype)?;
+        let dtype = dtype_among(request, &DTYPE, REALS)?;
         outputs.push(checked_output(dtype, arguments::dims(request, &SHAPE)?, Order::C)?);
         philox(request)
     }

@@ -3,6 +3,7 @@
 use super::{SEED, drawing};
 use crate::array::try_vec;
 use crate::engine::gather::gather;
+use crate::ops::operands::numbers;
 use crate::ops::random::rejection::{Stream, sample_vector};
 use crate::ops::shape::prelude::*;
 
@@ -31,7 +32,7 @@ pub const OPS: &[Op] = &[
         &Multinomial,
     )
     .nature(Nature::Unrepeatable)
-    .inputs(&[Operand::new("logits", DTypes::NUMBERS), shaping("samples")])
+    .inputs(&[numbers("logits"), shaping("samples")])
     .outputs(&[Operand::new("z", DTypes::INDICES)])
     .arguments(&[BATCH_AXIS, INDEX_DTYPE])
     .overlap_safe(),

@@ -1,6 +1,7 @@
 //! The state of the generator that random ops draw from.
 
 use crate::kernels::random::Generator;
+use crate::ops::operands::integers;
 use crate::ops::shape::prelude::*;
 
 const SEED: Argument = Argument::int("seed", &[Source::Int(0), Source::Input(0)]);
@@ -17,7 +18,7 @@ pub const OPS: &[Op] = &[
         &Seed::Set,
     )
     .nature(Nature::Unrepeatable)
-    .inputs(&[Operand::new("seed", DTypes::INTEGERS).optional()])
+    .inputs(&[integers("seed").optional()])
     .outputs(&[Z])
     .arguments(&[SEED])
     .overlap_safe()

@@ -7,12 +7,13 @@ use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::ops::checks::{check_shapes, dims_of};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::{floats, values};
 use crate::ops::nn::recurrent::activation::Activation;
 use crate::ops::nn::recurrent::course::Course;
 use crate::ops::nn::recurrent::one_step;
 use crate::ops::nn::recurrent::weights::Weights;
-use crate::ops::nn::sequence::{result_like, vector};
+use crate::ops::operands::{floats, values};
+use crate::ops::results::result_like;
+use crate::ops::views::vector;
 
 const DATA_FORMAT: Argument = Argument::int("data_format", &[Source::Int(1)]).or(0.0);
 const FORGET_BIAS: Argument = Argument::float("forget_bias", &[Source::Float(0)]).or(0.0);

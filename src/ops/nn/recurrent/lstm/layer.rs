@@ -3,20 +3,22 @@
 use super::core::{GateOrder, Gradients, Lstm, Trace};
 use super::peepholes;
 use super::settings::{CELL_ARGUMENTS, Direction, LAYER_ARGUMENTS, Settings};
-use crate::array::{Axes, DTypes, Scalar, View, ViewMut};
+use crate::array::{Axes, Scalar, View, ViewMut};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::ops::checks::check_gradient;
 use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::ADD;
-use crate::ops::elementwise::operands::{apply, expanded, floats, real_like};
+use crate::ops::mapping::apply;
 use crate::ops::nn::recurrent::course::{Course, choose};
 use crate::ops::nn::recurrent::weights::Weights;
-use crate::ops::nn::sequence::{result_like, vector};
+use crate::ops::operands::{floats, numbers};
+use crate::ops::results::{real_like, result_like};
+use crate::ops::views::{expanded, vector};
 
-const INPUTS: &[Operand] = &[floats("x"), Operand::new("operands", DTypes::NUMBERS).variadic()];
+const INPUTS: &[Operand] = &[floats("x"), numbers("operands").variadic()];
 /// Where lengths are integers, so may be the zeros that stand for their gradient.
-const GRADIENTS: &[Operand] = &[Operand::new("gradients", DTypes::NUMBERS).variadic()];
+const GRADIENTS: &[Operand] = &[numbers("gradients").variadic()];
 
 const fn listing(inputs: i32, outputs: i32, ints: i32) -> Listing {
     Listing { inputs: Some(inputs), outputs: Some(outputs), floats: 1, ..Listing::ints(ints) }

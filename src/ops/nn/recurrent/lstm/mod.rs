@@ -12,8 +12,8 @@ use crate::engine::Workspace;
 use crate::error::Result;
 use crate::ops::custom::{Argument, Request, Source};
 use crate::ops::elementwise::arithmetic::AFFINE;
-use crate::ops::elementwise::operands::apply;
-use crate::ops::nn::sequence::vector;
+use crate::ops::mapping::apply;
+use crate::ops::views::vector;
 use core::GateOrder;
 
 const PEEPHOLE: Argument = Argument::flag("peephole", &[Source::Int(0)]);

@@ -6,11 +6,11 @@ use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::ops::checks::{check_shapes, dims_of};
 use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
-use crate::ops::elementwise::operands::floats;
 use crate::ops::nn::recurrent::course::Course;
 use crate::ops::nn::recurrent::one_step;
 use crate::ops::nn::recurrent::weights::Weights;
-use crate::ops::nn::sequence::result_like;
+use crate::ops::operands::floats;
+use crate::ops::results::result_like;
 
 const PROJECTION: Argument = Argument::flag("projection", &[Source::Int(1)]);
 const CELL_CLIP: Argument = Argument::float("cell_clip", &[Source::Float(0)]).or(0.0);
