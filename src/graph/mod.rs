@@ -59,7 +59,7 @@ struct Node {
 
 #[derive(Clone)]
 enum Operation {
-    Op(&'static Op, Arguments<'static>),
+    Op(&'static Op, Arc<Arguments<'static>>),
     /// It becomes ops once its inputs' types are known.
     Onnx(Arc<onnx::Stored>),
 }
@@ -87,7 +87,7 @@ impl Graph {
         arguments: Arguments<'static>,
         result_count: usize,
     ) -> Result<Id> {
-        self.add_node(Operation::Op(op, arguments), inputs.iter().copied().map(Some).collect(), result_count)
+        self.add_node(Operation::Op(op, arguments.into()), inputs.iter().copied().map(Some).collect(), result_count)
     }
 
     fn add_node(&mut self, operation: Operation, inputs: Vec<Option<Id>>, result_count: usize) -> Result<Id> {

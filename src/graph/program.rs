@@ -136,7 +136,7 @@ fn give_own_buffers(steps: &mut Steps, results: &mut [Value]) -> Result {
                 let arguments = Arguments { ints: vec![result.dtype.code().into()].into(), ..Arguments::default() };
                 let ty = ArrayType { dtype: result.dtype, layout: Layout::dense(result.dims(), Order::C)? };
                 *result = steps
-                    .add_exactly(registry::find_named("cast")?, vec![result.clone()], arguments, vec![ty])
+                    .add_exactly(registry::find_named("cast")?, vec![result.clone()], arguments.into(), vec![ty])
                     .remove(0);
             }
         }

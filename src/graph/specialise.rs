@@ -10,6 +10,7 @@ use crate::array::{Array, ArrayType, Block, Pinned, View};
 use crate::error::Result;
 use crate::ops::custom::{self, Arguments, Nature, Op};
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
 pub struct Specialiser {
     budget: Budget,
@@ -101,7 +102,7 @@ impl Specialiser {
         error!("a shape depends on values that are known only in a run")
     }
 
-    pub fn apply(&self, op: &'static Op, inputs: Vec<Value>, arguments: Arguments<'static>) -> Result<Vec<Value>> {
+    pub fn apply(&self, op: &'static Op, inputs: Vec<Value>, arguments: Arc<Arguments<'static>>) -> Result<Vec<Value>> {
         let is_computable = match op.nature {
             Nature::Measuring => true,
             Nature::Unrepeatable => self.is_running,
@@ -136,7 +137,7 @@ impl Specialiser {
         Ok(results)
     }
 
-    fn defer(&self, op: &'static Op, inputs: Vec<Value>, arguments: Arguments<'static>) -> Result<Vec<Value>> {
+    fn defer(&self, op: &'static Op, inputs: Vec<Value>, arguments: Arc<Arguments<'static>>) -> Result<Vec<Value>> {
         let longest = self.budget.pay_for_sight(op, &inputs);
         let planned =
             custom::plan_outputs(op, &described(&inputs, longest)?, &arguments)?.ok_or_else(|| self.miss())?;

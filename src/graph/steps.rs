@@ -6,11 +6,13 @@ use crate::array::{ArrayType, DType, DTypes, Dims};
 use crate::engine::BlockKernel;
 use crate::error::Result;
 use crate::ops::custom::{Arguments, Input, Op, Output};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub struct Step {
     pub op: &'static Op,
-    pub arguments: Arguments<'static>,
+    pub arguments: Arc<Arguments<'static>>,
     pub inputs: Vec<Value>,
     pub buffers: Range<usize>,
     /// Set for the steps that are worth chaining.
@@ -29,7 +31,7 @@ impl Steps {
         &mut self,
         op: &'static Op,
         inputs: Vec<Value>,
-        arguments: Arguments<'static>,
+        arguments: Arc<Arguments<'static>>,
         planned: &[Output],
     ) -> Result<Vec<Value>> {
         let mut types = Vec::new();
@@ -44,7 +46,7 @@ impl Steps {
         &mut self,
         op: &'static Op,
         inputs: Vec<Value>,
-        arguments: Arguments<'static>,
+        arguments: Arc<Arguments<'static>>,
         types: Vec<ArrayType>,
     ) -> Vec<Value> {
         let buffers = self.buffers.len()..self.buffers.len() + types.len();
@@ -83,6 +85,34 @@ enum Identity {
     Elements(Vec<(u64, u64)>),
 }
 
+/// Arguments that are equal if their bits are, so that a NaN equals itself and -0 differs from 0.
+struct ByBits(Arc<Arguments<'static>>);
+
+impl ByBits {
+    fn floats(&self) -> impl Iterator<Item = u64> {
+        self.0.floats.iter().map(|float| float.to_bits())
+    }
+
+    fn others(&self) -> (&[i64], &[u8], &[i32]) {
+        (&self.0.ints, &self.0.bools, &self.0.dtypes)
+    }
+}
+
+impl PartialEq for ByBits {
+    fn eq(&self, other: &Self) -> bool {
+        self.others() == other.others() && self.floats().eq(other.floats())
+    }
+}
+
+impl Eq for ByBits {}
+
+impl Hash for ByBits {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.floats().for_each(|bits| bits.hash(state));
+        self.others().hash(state);
+    }
+}
+
 /// With its lengths and strides.
 type Operand = (Identity, Dims, Vec<isize>);
 
@@ -90,23 +120,17 @@ type Operand = (Identity, Dims, Vec<isize>);
 #[derive(PartialEq, Eq, Hash)]
 pub struct Key {
     op: &'static str,
-    arguments: (Vec<u64>, Vec<i64>, Vec<u8>, Vec<i32>),
+    arguments: ByBits,
     inputs: Vec<(DType, Option<Operand>)>,
 }
 
 impl Step {
     /// An input that does not count is known by its dtype alone.
     pub fn key(&self, counts: fn(&Value) -> bool) -> Key {
-        let Arguments { floats, ints, bools, dtypes } = &self.arguments;
         let in_full = |input: &Value| (identity(input), input.dims().into(), input.strides().into());
         Key {
             op: self.op.name,
-            arguments: (
-                floats.iter().map(|float| float.to_bits()).collect(),
-                ints.to_vec(),
-                bools.to_vec(),
-                dtypes.to_vec(),
-            ),
+            arguments: ByBits(self.arguments.clone()),
             inputs: self.inputs.iter().map(|input| (input.dtype, counts(input).then(|| in_full(input)))).collect(),
         }
     }

@@ -31,6 +31,7 @@ mod quantised;
 pub mod random;
 mod reduce;
 mod results;
+mod room;
 mod scan;
 mod sets;
 mod shape;

@@ -6,7 +6,7 @@ use crate::array::{DType, View};
 use crate::engine::to_vec;
 use crate::error::Result;
 use crate::graph::Operation;
-use crate::ops::custom::{Arguments, registry};
+use crate::ops::custom::{Arguments, registry, try_list};
 
 pub const NAME: &str = "org.ndops";
 pub const VERSION: i64 = 1;
@@ -22,9 +22,9 @@ pub fn check_version(opsets: &[Opset], nodes: &[proto::Node]) -> Result {
 
 pub fn write(Arguments { floats, ints, bools, dtypes }: &Arguments) -> Result<Vec<Attribute>> {
     let lists = [
-        ("ints", ints.to_vec()),
-        ("bools", bools.iter().map(|&flag| flag.into()).collect()),
-        ("dtypes", dtypes.iter().map(|&code| code.into()).collect()),
+        ("ints", try_list(ints.iter().copied())?),
+        ("bools", try_list(bools.iter().map(|&flag| flag.into()))?),
+        ("dtypes", try_list(dtypes.iter().map(|&code| code.into()))?),
     ];
     let given = lists.into_iter().filter(|(_, list)| !list.is_empty());
     let mut attributes: Vec<_> = given
@@ -46,10 +46,11 @@ pub(super) fn read(node: &proto::Node, reader: &mut Reader) -> Result<Operation>
     for attribute in &node.attributes {
         let ints = attribute.ints.iter();
         match (attribute.name.as_str(), attribute.kind, &attribute.tensor) {
-            ("ints", kind::INTS, _) => arguments.ints = ints.copied().collect(),
-            ("bools", kind::INTS, _) => arguments.bools = ints.map(|&flag| u8::from(flag != 0)).collect(),
+            ("ints", kind::INTS, _) => arguments.ints = try_list(ints.copied())?.into(),
+            ("bools", kind::INTS, _) => arguments.bools = try_list(ints.map(|&flag| u8::from(flag != 0)))?.into(),
             ("dtypes", kind::INTS, _) => {
-                arguments.dtypes = ints.map(|&code| DType::from_code(code).map(DType::code)).collect::<Result<_>>()?
+                ints.clone().try_for_each(|&code| DType::from_code(code).map(drop))?;
+                arguments.dtypes = try_list(ints.map(|&code| code as i32))?.into();
             }
             ("floats", kind::TENSOR, Some(tensor)) => arguments.floats = to_vec(&reader.read(tensor)?.view()?)?.into(),
             (name, ..) => bail!(
@@ -57,5 +58,5 @@ pub(super) fn read(node: &proto::Node, reader: &mut Reader) -> Result<Operation>
             ),
         }
     }
-    Ok(Operation::Op(op, arguments))
+    Ok(Operation::Op(op, arguments.into()))
 }

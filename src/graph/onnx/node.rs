@@ -97,9 +97,14 @@ impl<'a> Node<'a> {
         (0..self.inputs.len().max(1)).map(|index| self.input(index)).collect()
     }
 
-    /// The elements of an input that decides shapes. Such a list has at most two for each axis, or one for each result.
+    /// A list that decides shapes has at most two entries for each axis, or one for each result.
+    fn longest_list(&self) -> usize {
+        self.stored.output_count.max(2 * MAX_RANK)
+    }
+
+    /// The elements of an input that decides shapes.
     pub fn elements<P: Primitive>(&self, index: usize) -> Result<Vec<P>> {
-        let (input, most) = (self.input(index)?, self.stored.output_count.max(2 * MAX_RANK));
+        let (input, most) = (self.input(index)?, self.longest_list());
         ensure!(input.len() <= most, "input {index} has {} elements; the limit is {most}", input.len());
         to_vec(&self.specialiser.known(input)?)
     }
@@ -117,7 +122,7 @@ impl<'a> Node<'a> {
 
     /// A list that is an input, or in older opsets an attribute.
     pub fn list(&self, index: usize, name: &str) -> Result<Option<Vec<i64>>> {
-        Ok(self.optional_elements(index)?.or_else(|| self.ints(name)))
+        self.optional_elements(index)?.map_or_else(|| self.ints(name), |list| Ok(Some(list)))
     }
 
     /// The lengths of an input that must have this rank.
@@ -146,8 +151,10 @@ impl<'a> Node<'a> {
         self.stored.hints.refine(name, self.attribute(name).map_or(default, Attribute::float))
     }
 
-    pub fn ints(&self, name: &str) -> Option<Vec<i64>> {
-        self.attribute(name).map(|attribute| attribute.ints.clone())
+    pub fn ints(&self, name: &str) -> Result<Option<Vec<i64>>> {
+        let (Some(Attribute { ints, .. }), most) = (self.attribute(name), self.longest_list()) else { return Ok(None) };
+        ensure!(ints.len() <= most, "{name} has {} entries; the limit is {most}", ints.len());
+        Ok(Some(ints.clone()))
     }
 
     /// The place of a text among the choices. The first is the default.
@@ -172,7 +179,7 @@ impl Node<'_> {
         for (name, Setting(values)) in settings {
             named.set(named.find(name)?, values.iter().copied())?;
         }
-        self.specialiser.apply(op, inputs.iter().copied().cloned().collect(), named.finish()?)
+        self.specialiser.apply(op, inputs.iter().copied().cloned().collect(), named.finish()?.into())
     }
 
     pub fn result(&self, op: &str, inputs: &[&Value], settings: &[(&str, Setting)]) -> Result<Value> {

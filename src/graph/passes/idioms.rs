@@ -36,7 +36,7 @@ pub fn replace_idioms(steps: &mut Steps) -> Result {
             named.set(named.find(name)?, [Scalar::Float(value)].into_iter())?;
         }
         steps.list[number] =
-            Step { op, arguments: named.finish()?, inputs, buffers: step.buffers.clone(), kernel: None };
+            Step { op, arguments: named.finish()?.into(), inputs, buffers: step.buffers.clone(), kernel: None };
     }
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! The short-time Fourier transform's magnitudes.
 
-use crate::array::{Dims, Order, View, ViewMut};
+use crate::array::{Dims, Order, View, ViewMut, try_vec};
 use crate::engine::{self, copy, filled, for_each_mut};
 use crate::error::Result;
 use crate::ops::arguments::bounded;
 use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request, Source};
 use crate::ops::operands::{floats, numbers};
 use crate::ops::results::checked_output;
+use crate::ops::room::check_room;
 use rustfft::algorithm::Radix4;
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftDirection, Length};
@@ -62,6 +63,18 @@ impl Plan {
     }
 }
 
+fn hann(size: usize) -> Result<Vec<f64>> {
+    let mut taper = try_vec(size)?;
+    taper.extend((0..size).map(|at| 0.5 - 0.5 * libm::cos(TAU * at as f64 / size as f64)));
+    Ok(taper)
+}
+
+fn transform(len: usize) -> Result<Radix4<f64>> {
+    // rustfft aborts unless it has room for twice as many factors as points.
+    check_room(2 * len * size_of::<Complex64>())?;
+    Ok(Radix4::new(len, FftDirection::Forward))
+}
+
 impl Operator for Spectrogram {
     type Plan = Plan;
 
@@ -71,8 +84,8 @@ impl Operator for Spectrogram {
         let (size, stride) =
             (bounded(request, &WINDOW_SIZE, 1..=LONGEST_WINDOW)?, bounded(request, &STRIDE, 1..=1 << 56)?);
         let plan = Plan {
-            taper: (0..size).map(|at| 0.5 - 0.5 * libm::cos(TAU * at as f64 / size as f64)).collect(),
-            transform: Radix4::new(size.next_power_of_two(), FftDirection::Forward),
+            taper: hann(size)?,
+            transform: transform(size.next_power_of_two())?,
             stride,
             squared: request.flag(&SQUARED)?,
         };

@@ -1,6 +1,7 @@
 //! Named arguments, and where in libnd4j's positional lists each is found.
 
-use crate::array::Scalar;
+use crate::array::{Scalar, try_vec};
+use crate::error::Result;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -15,14 +16,21 @@ pub struct Arguments<'a> {
 }
 
 impl Arguments<'_> {
-    pub fn to_static(&self) -> Arguments<'static> {
-        Arguments {
-            floats: self.floats.to_vec().into(),
-            ints: self.ints.to_vec().into(),
-            bools: self.bools.to_vec().into(),
-            dtypes: self.dtypes.to_vec().into(),
-        }
+    pub fn to_static(&self) -> Result<Arguments<'static>> {
+        Ok(Arguments {
+            floats: try_list(self.floats.iter().copied())?.into(),
+            ints: try_list(self.ints.iter().copied())?.into(),
+            bools: try_list(self.bools.iter().copied())?.into(),
+            dtypes: try_list(self.dtypes.iter().copied())?.into(),
+        })
     }
+}
+
+/// Collects a list of arguments, which is as long as the caller likes.
+pub fn try_list<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut list = try_vec(values.len())?;
+    list.extend(values);
+    Ok(list)
 }
 
 #[derive(Clone, Copy)]

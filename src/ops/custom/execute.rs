@@ -3,7 +3,7 @@
 use super::declaration::{Count, Role, places, required};
 use super::steps::Run;
 use super::{Argument, Arguments, Call, Input, Kind, Mode, Op, Operand, Output, Outputs, Request, Source, tally};
-use crate::array::{Array, Buffer, DType, Flat, FlatMut, Order, Scalar, View, ViewMut, overlap};
+use crate::array::{Array, Buffer, DType, Flat, FlatMut, Order, Scalar, View, ViewMut, overlap, try_vec};
 use crate::engine;
 use crate::error::Result;
 
@@ -81,8 +81,8 @@ pub fn infer(op: &Op, inputs: &[Input], arguments: &Arguments) -> Result<Vec<Vec
     let (request, mut shapes) = (Request::ahead(inputs, arguments, None), Vec::new());
     check_inputs(op, &request)?;
     op.steps.plan_then(&request, &mut |planned, _| {
-        shapes = planned.iter().map(Output::shape_info).collect::<Result<_>>()?;
-        Ok(())
+        shapes = try_vec(planned.len())?;
+        planned.iter().try_for_each(|output| output.shape_info().map(|shape| shapes.push(shape)))
     })?;
     Ok(shapes)
 }

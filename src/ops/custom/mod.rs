@@ -16,7 +16,7 @@ mod steps;
 mod stored;
 pub mod tally;
 
-pub use argument::{Argument, Arguments, Kind, Source};
+pub use argument::{Argument, Arguments, Kind, Source, try_list};
 pub use call::{Call, Mode};
 pub use declaration::{Listing, Nature, Op, Operand, declared};
 pub use description::{Description, Signature};

@@ -1,6 +1,6 @@
 //! Turns arguments given by name into libnd4j's positional lists, so that no binding has to.
 
-use super::{Argument, Arguments, Kind, Op, Source};
+use super::{Argument, Arguments, Kind, Op, Source, try_list};
 use crate::array::Scalar;
 use crate::error::Result;
 use smallvec::SmallVec;
@@ -81,10 +81,10 @@ impl<'a> Named<'a> {
         let [floats, ints, bools, dtypes] =
             self.lists.map(|list| list.into_iter().map(|slot| slot.unwrap_or(Scalar::Signed(0))));
         Ok(Arguments {
-            floats: floats.map(Scalar::to).collect(),
-            ints: ints.map(Scalar::to).collect(),
-            bools: bools.map(|value| u8::from(value.to::<f64>() != 0.0)).collect(),
-            dtypes: dtypes.map(Scalar::to).collect(),
+            floats: try_list(floats.map(Scalar::to))?.into(),
+            ints: try_list(ints.map(Scalar::to))?.into(),
+            bools: try_list(bools.map(|value| u8::from(value.to::<f64>() != 0.0)))?.into(),
+            dtypes: try_list(dtypes.map(Scalar::to))?.into(),
         })
     }
 }

@@ -25,7 +25,7 @@ impl StoredPlan {
         };
         Ok(Self {
             op,
-            arguments: arguments.to_static(),
+            arguments: arguments.to_static()?,
             inputs: inputs.iter().map(|input| input.ty.clone()).collect(),
             planned,
         })

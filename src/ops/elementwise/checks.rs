@@ -26,6 +26,9 @@ pub const OPS: &[Op] = &[
         .overlap_safe(),
 ];
 
+/// A message is cut after this many bytes, so that the error stays small.
+const LONGEST_MESSAGE: usize = 4096;
+
 fn finite(call: &Call) -> Result {
     if ANY.of(IS_NOT_FINITE).to_number(&[&call.inputs[0]])? == 0.0 {
         return Ok(());
@@ -33,7 +36,7 @@ fn finite(call: &Call) -> Result {
     let error = error!("x holds NaN or an infinity; all its elements must be finite");
     let messages = call.inputs.get(1).map(Strings::read).transpose()?;
     match messages.as_ref().and_then(|messages| messages.iter().next()) {
-        Some(message) => Err(error.within(String::from_utf8_lossy(message))),
+        Some(message) => Err(error.within(String::from_utf8_lossy(&message[..message.len().min(LONGEST_MESSAGE)]))),
         None => Err(error),
     }
 }

@@ -1,7 +1,7 @@
 //! Sub-arrays updated by index. Updates with one index apply in order.
 
 use super::mask::coordinates;
-use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, Order, View, ViewMut};
+use crate::array::{Array, ArrayType, Axes, DType, DTypes, Dims, MAX_RANK, Order, View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::Combine;
@@ -115,7 +115,10 @@ impl Places {
     fn of(listed: &[i64], x: &ArrayType, updates: &ArrayType) -> Result<Self> {
         let parsed = counted(listed).and_then(|(axes, rest)| Some((axes, rest.get(1..)?)));
         let Some((axes, numbers)) = parsed else {
-            bail!("places is {listed:?}; it must hold a count of axes, the axes, a count of TADs and their numbers")
+            let start = &listed[..listed.len().min(MAX_RANK)];
+            bail!(
+                "places starts with {start:?}; it must hold a count of axes, the axes, a count of TADs and their numbers"
+            )
         };
         let spanned = if axes.is_empty() { Axes::all(0) } else { Axes::parse(axes.iter().copied(), x.rank())? };
         let (others, count) = (spanned.others(x.rank()), numbers.len());

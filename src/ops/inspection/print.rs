@@ -2,6 +2,7 @@
 
 use super::ANY_X;
 use crate::array::strings::Strings;
+use crate::array::try_vec;
 use crate::ops::operands::values;
 use crate::ops::shape::prelude::*;
 use std::io::{self, BufWriter, Write};
@@ -13,17 +14,34 @@ pub const OPS: &[Op] = &[
         .op("print_affinity", "Prints where x lies in memory to the standard output, after any message, and gives 0."),
 ];
 
-fn texts(strings: &View) -> Result<Vec<String>> {
-    let decode = |bytes: &[u8]| match strings.dtype {
-        DType::Utf8 => String::from_utf8_lossy(bytes).into_owned(),
+fn texts(array: &View) -> Result<Vec<String>> {
+    let (strings, mut texts) = (Strings::read(array)?, try_vec(array.len())?);
+    strings.iter().try_for_each(|bytes| decode(bytes, array.dtype).map(|text| texts.push(text)))?;
+    Ok(texts)
+}
+
+/// What is not a character becomes the replacement character.
+fn decode(bytes: &[u8], dtype: DType) -> Result<String> {
+    const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
+    let mut text = String::new();
+    text.try_reserve_exact(bytes.len() * REPLACEMENT.len_utf8())
+        .map_err(|_| error!("cannot allocate a text of {} bytes", bytes.len()))?;
+    match dtype {
+        DType::Utf8 => text.extend(
+            bytes
+                .utf8_chunks()
+                .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().first().map(|_| REPLACEMENT))),
+        ),
         DType::Utf16 => {
-            String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes)))
+            let units = bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes);
+            text.extend(char::decode_utf16(units).map(|decoded| decoded.unwrap_or(REPLACEMENT)));
         }
-        _ => (bytes.as_chunks().0.iter())
-            .map(|&unit| char::from_u32(u32::from_ne_bytes(unit)).unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect(),
-    };
-    Ok(Strings::read(strings)?.iter().map(decode).collect())
+        _ => {
+            let units = bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes);
+            text.extend(units.map(|unit| char::from_u32(unit).unwrap_or(REPLACEMENT)));
+        }
+    }
+    Ok(text)
 }
 
 fn elements(x: &View, texts: &[String], out: &mut dyn Write) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! The tensor product summed over pairs of axes, and its gradient.
 
-use crate::array::{ArrayType, Axes, Dims, Order, View, ViewMut, resolve_axis};
+use crate::array::{ArrayType, Axes, Dims, MAX_RANK, Order, View, ViewMut, resolve_axis};
 use crate::engine;
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
@@ -58,7 +58,9 @@ impl Side {
 
     /// Both sides, and the shape of their product.
     fn pair(request: &Request) -> Result<([Self; 2], Dims)> {
-        let listed = request.list(&AXES)?;
+        let mut listed = request.list(&AXES)?;
+        // Two counts and their axes are never more, and what follows them is ignored.
+        listed.truncate(2 * (1 + MAX_RANK));
         let Some((x_axes, (y_axes, _))) = counted(&listed).and_then(|(first, rest)| Some((first, counted(rest)?)))
         else {
             bail!("axes is {listed:?}; it must hold a count and x's axes, then a count and y's")

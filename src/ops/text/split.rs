@@ -1,5 +1,6 @@
 //! Splits strings at a delimiter.
 
+use super::delimiter::Delimiter;
 use crate::array::strings::{self, Strings};
 use crate::array::{DType, DTypes, View, try_vec};
 use crate::engine;
@@ -35,9 +36,7 @@ struct Split {
 
 struct Plan {
     strings: Strings,
-    delimiter: Vec<u8>,
-    /// Bytes in a code unit. A delimiter matches only at a whole one.
-    unit: usize,
+    delimiter: Delimiter,
 }
 
 impl Plan {
@@ -47,10 +46,9 @@ impl Plan {
             let mut rest = Some(string);
             let pieces = std::iter::from_fn(move || {
                 let text = rest?;
-                let end =
-                    text.windows(self.delimiter.len()).step_by(self.unit).position(|window| window == self.delimiter);
-                rest = end.map(|end| &text[end * self.unit + self.delimiter.len()..]);
-                Some(end.map_or(text, |end| &text[..end * self.unit]))
+                let found = self.delimiter.split_once(text);
+                rest = found.map(|(_, after)| after);
+                Some(found.map_or(text, |(before, _)| before))
             });
             pieces.enumerate().map(move |(number, piece)| (position, number, piece))
         })
@@ -63,10 +61,8 @@ impl Operator for Split {
     fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Plan> {
         let (x, delimiters) = (request.values(0)?, request.values(1)?);
         ensure!(delimiters.len() == 1, "the delimiter has shape {:?}; it must be one string", delimiters.dims());
-        let delimiter = Strings::read(delimiters)?.iter().flatten().copied().collect::<Vec<_>>();
-        ensure!(!delimiter.is_empty(), "the delimiter is the empty string; it must have at least one character");
-
-        let plan = Plan { strings: Strings::read(x)?, delimiter, unit: x.dtype.size() };
+        let delimiter = Delimiter::new(Strings::read(delimiters)?.iter().next().unwrap_or_default(), x.dtype.size())?;
+        let plan = Plan { strings: Strings::read(x)?, delimiter };
         let count = plan.pieces().count();
         outputs.extend(self.indexed.then(|| Output::vector(DType::I64, count * (x.rank() + 1))));
         outputs.push(Output::vector(x.dtype, count));

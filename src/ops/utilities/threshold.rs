@@ -56,7 +56,8 @@ pub fn encode(x: &ViewMut, header: &Header, form: &ViewMut) -> Result {
     };
     let (mark, residual) = ((MARK.kernel)(x.dtype), (RESIDUAL.kernel)(x.dtype));
     let step = Params::new(&mark, [rounded(header.step.into(), x.dtype).into()]);
-    let (mut entries, mut marks) = (try_vec::<i32>(header.entries.min(x.len()))?, vec![0i8; x.len().min(PIECE)]);
+    let (mut entries, mut marks) =
+        (try_vec::<i32>(header.entries.min(x.len()))?, engine::filled(0i8, x.len().min(PIECE))?);
 
     for start in (0..x.len()).step_by(PIECE) {
         let room = header.entries - entries.len();

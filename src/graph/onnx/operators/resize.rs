@@ -36,7 +36,7 @@ fn resize(n: &Node) -> Result<Value> {
         ("coordinate_mode", coordinates.into()),
         ("nearest_mode", rounding.into()),
         ("keep_aspect_ratio", n.choice("keep_aspect_ratio_policy", &["stretch", "not_larger", "not_smaller"])?.into()),
-        ("axes", n.ints("axes").unwrap_or_default().into()),
+        ("axes", n.ints("axes")?.unwrap_or_default().into()),
         ("cubic_coefficient", n.float("cubic_coeff_a", -0.75).into()),
         ("extrapolation_value", n.float("extrapolation_value", 0.0).into()),
         ("antialias", n.flag("antialias").into()),

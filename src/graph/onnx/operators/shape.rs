@@ -20,7 +20,7 @@ pub const OPERATORS: &[Operator] = &[
     one("Flatten", "axis", |n| call!(n, "flatten_2d", [n.input(0)?], axis = n.int("axis", 1))),
     one("Squeeze", "axes", squeeze),
     one("Unsqueeze", "axes", unsqueeze),
-    one("Transpose", "perm", |n| call!(n, "permute", [n.input(0)?], order = n.ints("perm").unwrap_or_default())),
+    one("Transpose", "perm", |n| call!(n, "permute", [n.input(0)?], order = n.ints("perm")?.unwrap_or_default())),
     one("Expand", "", expand),
     same("Tile", "tile"),
     one("Concat", "axis", |n| n.result("concat", &n.all_inputs()?, &[("axis", n.axis(0)?.into())])),

@@ -75,7 +75,7 @@ impl Slide {
 
 /// An attribute with so many entries, which by default are the least.
 fn entries(n: &Node, name: &str, count: usize, least: usize) -> Result<Dims> {
-    let list = n.ints(name).map_or_else(|| Ok(Dims::from_elem(least, count)), |list| lengths(name, &list))?;
+    let list = n.ints(name)?.map_or_else(|| Ok(Dims::from_elem(least, count)), |list| lengths(name, &list))?;
     ensure!(
         list.len() == count && list.iter().all(|each| (least..LONGEST).contains(each)),
         "{name} is {list:?}; it must have {count} entries from {least} to below 2^30"
@@ -129,7 +129,7 @@ fn window(n: &Node, kernel: &[usize]) -> Result<Vec<Slide>> {
 }
 
 fn pooling_window(n: &Node) -> Result<Vec<Slide>> {
-    window(n, &lengths("kernel_shape", &n.ints("kernel_shape").unwrap_or_default())?)
+    window(n, &lengths("kernel_shape", &n.ints("kernel_shape")?.unwrap_or_default())?)
 }
 
 /// The ops for a window along one, two and three axes. Without the first, the images gain an axis for the second.

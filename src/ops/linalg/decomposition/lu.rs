@@ -171,6 +171,7 @@ impl Lu {
         }
         x.copy_from(view(&sides));
         if len > SMALL {
+            reserve_panels()?;
             solve_unit_lower_triangular_in_place(view(&self.factors), x.rb_mut(), Par::Seq);
             solve_upper_triangular_in_place(view(&self.factors), x, Par::Seq);
         }

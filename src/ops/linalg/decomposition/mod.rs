@@ -6,6 +6,7 @@ mod batch;
 pub mod cholesky;
 pub mod eigen;
 pub mod lu;
+mod panels;
 pub mod qr;
 pub mod square_root;
 pub mod svd;
@@ -19,6 +20,7 @@ use faer::{MatMut, MatRef};
 /// What every file of this family uses.
 mod prelude {
     pub(super) use super::batch::{A, B, Matrices, PerMatrix, Routine};
+    pub(super) use super::panels::reserve_panels;
     pub(super) use super::{Matrix, multiply, normalise, product, undefined, with_stack};
     pub use crate::array::Order;
     pub use crate::error::Result;
@@ -50,6 +52,7 @@ impl Matrix {
 }
 
 fn with_stack<T>(need: StackReq, run: impl FnOnce(&mut MemStack) -> T) -> Result<T> {
+    panels::reserve_panels()?;
     let mut memory = MemBuffer::try_new(need).map_err(|_| error!("cannot allocate {} bytes", need.size_bytes()))?;
     Ok(run(MemStack::new(&mut memory)))
 }
@@ -76,6 +79,8 @@ fn undefined(results: &mut [MatMut<f64>]) -> Result {
 }
 
 /// `product = a·b`.
-fn product(product: MatMut<f64>, a: MatRef<f64>, b: MatRef<f64>) {
+fn product(product: MatMut<f64>, a: MatRef<f64>, b: MatRef<f64>) -> Result {
+    panels::reserve_panels()?;
     faer::linalg::matmul::matmul(product, faer::Accum::Replace, a, b, 1.0, faer::Par::Seq);
+    Ok(())
 }

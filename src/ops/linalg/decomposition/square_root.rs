@@ -28,7 +28,7 @@ fn root(_: &Request, a: &mut Matrices) -> Result<Routine> {
             false => Schur::of(a)?.root(root.rb_mut())?,
         }
         let mut square = Matrix::zeros(len, len)?;
-        product(square.view_mut(), root.rb(), root.rb());
+        product(square.view_mut(), root.rb(), root.rb())?;
         square.items.iter_mut().enumerate().for_each(|(index, item)| *item -= a[(index % len, index / len)]);
         ensure!(
             square.view().norm_l2() <= TOLERANCE * a.norm_l2(),
@@ -45,8 +45,7 @@ fn symmetric_root(a: MatRef<f64>, root: MatMut<f64>) -> Result {
     for (col, value) in values.items.iter().enumerate() {
         multiply(vectors.view_mut().subcols_mut(col, 1), value.max(0.0).sqrt().sqrt());
     }
-    product(root, vectors.view(), vectors.view().transpose());
-    Ok(())
+    product(root, vectors.view(), vectors.view().transpose())
 }
 
 /// `a = q·t·qᴴ`, both by columns.

@@ -68,14 +68,13 @@ fn least_squares(request: &Request, a: &mut Matrices) -> Result<Routine> {
         factor(operands[0].rb_mut(), &mut [s.view_mut(), u.view_mut(), v.view_mut()])?;
         let noise = s.items.first().map_or(0.0, |largest| largest * f64::EPSILON * rows.max(cols) as f64);
         let mut parts = Matrix::zeros(steps, operands[1].ncols())?;
-        product(parts.view_mut(), u.view().transpose(), operands[1].rb());
+        product(parts.view_mut(), u.view().transpose(), operands[1].rb())?;
         for (step, &value) in s.items.iter().enumerate() {
             multiply(
                 parts.view_mut().subrows_mut(step, 1),
                 if value <= noise { 0.0 } else { (value + damping / value).recip() },
             );
         }
-        product(results[0].rb_mut(), v.view(), parts.view());
-        Ok(())
+        product(results[0].rb_mut(), v.view(), parts.view())
     }))
 }

@@ -21,6 +21,7 @@ fn solve(request: &Request, a: &mut Matrices) -> Result<Routine> {
         if let Some(step) = (0..a.nrows()).find(|&step| a[(step, step)] == 0.0) {
             bail!("a is singular: element {step} of its diagonal is 0");
         }
+        reserve_panels()?;
         x.copy_from(operands[1].rb());
         match lower != adjoint {
             true => solve_lower_triangular_in_place(a, x, Par::Seq),
