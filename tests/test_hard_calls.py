@@ -3,6 +3,7 @@
 import ctypes
 import resource
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 from driver import Arguments, LibraryError, custom, legacy
 from driver.arrays import Handle
 from isolation import each_isolated
+from records.strings import strings
 
 
 def test_thousands_of_reshaped_outputs_need_little_stack(library):
@@ -25,6 +27,31 @@ def test_thousands_of_reshaped_outputs_need_little_stack(library):
     finally:
         threading.stack_size(usual)
     assert np.array_equal(rows[:, 0], x)
+
+
+@pytest.mark.parametrize("op", ["expose", "identity_n"])
+@pytest.mark.parametrize("count", [3, 9, 600])
+def test_each_of_many_outputs_may_overwrite_a_later_input(library, op, count):
+    rows = np.arange(2.0 * count + 2).reshape(-1, 2)
+    expected = rows[:-1].copy()
+    custom.prepare(library, op, list(rows[:-1]), list(rows[1:])).run()
+    assert np.array_equal(rows[1:], expected)
+
+
+def test_many_inputs_are_not_each_compared_with_every_output(library):
+    x = np.arange(80_000, dtype=np.float32).reshape(-1, 2)
+    z = np.zeros_like(x)
+    call, start = custom.prepare(library, "expose", list(x), list(z)), time.thread_time()
+    call.run()
+    assert time.thread_time() - start < 1
+    assert np.array_equal(z, x)
+
+
+def test_a_long_delimiter_that_nearly_matches_everywhere_is_found_soon(library):
+    inputs, start = [strings(["a" * 2_000_000 + "bc"]), strings("a" * 1_000_000 + "b")], time.thread_time()
+    (pieces,) = custom.evaluate(library, "split_string", inputs)
+    assert time.thread_time() - start < 2
+    assert pieces.tolist() == ["a" * 1_000_000, "c"]
 
 
 def test_workers_round_as_the_caller_does(library):

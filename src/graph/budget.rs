@@ -4,7 +4,7 @@
 
 use super::{Graph, Value};
 use crate::error::Result;
-use crate::ops::custom::{Nature, Op, Output};
+use crate::ops::custom::{Cost, Op, Output};
 use std::cell::Cell;
 
 const BASE_WORK: usize = 1 << 25;
@@ -15,11 +15,6 @@ pub const FREE_WORK: usize = 1 << 10;
 const MOST_ELEMENTS: usize = 1 << 32;
 const BASE_CALLS: usize = 1 << 19;
 const CALLS_PER_VALUE: usize = 16;
-
-/// Parts of the names of ops whose time can grow as the square of their elements, or as that of a matrix product.
-const QUADRATIC: &str = "attention conv dilation lrn pool suppression";
-const MATRIX: &str = "cholesky det eig gemm gru inverse lstm lstsq matmul pairwise qr relu_layer rnn solve sqrtm sru svd \
-                      tensormmul xw_plus_b";
 
 pub struct Budget {
     work: Cell<usize>,
@@ -35,13 +30,10 @@ fn work_of(op: &Op, elements: usize) -> usize {
     if elements <= FREE_WORK {
         return 0;
     }
-    let is_among = |parts: &str| parts.split(' ').any(|part| op.name.contains(part));
-    let per_element = if is_among(QUADRATIC) {
-        elements / 64
-    } else if is_among(MATRIX) || op.name == "lu" {
-        elements.isqrt() / 16
-    } else {
-        1
+    let per_element = match op.cost {
+        Cost::Linear => 1,
+        Cost::Matrix => elements.isqrt() / 16,
+        Cost::Quadratic => elements / 64,
     };
     elements.saturating_mul(per_element.max(1))
 }
@@ -89,7 +81,7 @@ impl Budget {
     /// The length up to which a step's plan may see its constants, to read or to pack them.
     pub fn pay_for_sight(&self, op: &Op, inputs: &[Value]) -> usize {
         let constants = inputs.iter().filter(|input| matches!(input, Value::Known(_)));
-        let looks = op.plans_from_values() || op.nature == Nature::Blockwise || op.name.starts_with("quantized_");
+        let looks = op.plans_from_values() || op.prepares_constants;
         if !looks || self.pay(total(constants.map(|constant| constant.len()))) { usize::MAX } else { FREE_WORK }
     }
 }

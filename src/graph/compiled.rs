@@ -10,6 +10,7 @@ use super::{Graph, Id};
 use crate::array::{Array, ArrayType, DType, Order, View, ViewMut, overlap};
 use crate::engine::{copy, duplicate};
 use crate::error::Result;
+use crate::ops::isolation::Written;
 use parking_lot::Mutex;
 use std::sync::Arc;
 
@@ -134,10 +135,9 @@ impl Compiled {
         if let Some([a, b]) = overlap::find_clash(outputs, overlap::may_overlap) {
             bail!("outputs {a} and {b} overlap; each needs memory of its own");
         }
-        let is_as_planned = |(output, planned): (&ViewMut, &ArrayType)| {
-            are_alike(output, planned) && !inputs.iter().any(|input| overlap::may_overlap(input, output.as_input()))
-        };
-        if plan.rest.is_none() && outputs.iter().zip(&plan.program.outputs).all(is_as_planned) {
+        let are_as_planned = outputs.iter().zip(&plan.program.outputs).all(|(output, ty)| are_alike(output, ty));
+        let written = Written::by(outputs);
+        if plan.rest.is_none() && are_as_planned && !inputs.iter().any(|input| written.may_reach(input)) {
             return self.run_program(&plan.program, inputs, outputs);
         }
         let results = self.run_plan(&plan, inputs)?;

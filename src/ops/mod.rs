@@ -19,7 +19,7 @@ mod embedding;
 mod image;
 mod indexing;
 mod inspection;
-mod isolation;
+pub mod isolation;
 mod linalg;
 mod mapping;
 mod neighbours;

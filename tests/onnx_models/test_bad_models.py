@@ -162,6 +162,7 @@ REFUSED = {
     "a huge search": (filled([2**50], node("NonZero", "big")), "limit is 4294967296"),
     "a huge range": (model([node("Range", "one far one")], constants={"one": 1, "far": 2**40}), "limit is 4294967296"),
     "a huge list": (filled([2**30], node("Reshape", "shape big")), "limit is 64"),
+    "a long attribute": (model([node("Transpose", "x", perm=[0] * 65)], {"x": [2]}), "limit is 64"),
     "huge pads": (filled([2], node("Pad", "big pads", mode="reflect"), pads=[2**40, 0]), "limit is 4294967296"),
     "a long sequence": (model([node("RNN", "x w w")], {"x": [2**30, 1, 1], "w": [1, 1, 1]}), "to 16384"),
     "many long sequences": (many_layers(100), "calls of ops"),
@@ -193,12 +194,26 @@ COSTLY = {
         {"x": [2, 2**18], "b": [2**18]},
         {"shape": [2**18, 2**18]},
     ),
+    "relu_layer": model(
+        [node("ConstantOfShape", "shape", "w"), node("relu_layer", "x w b", domain=DOMAIN)],
+        {"x": [2, 2**18], "b": [2**18]},
+        {"shape": [2**18, 2**18]},
+    ),
+    # One bag names one long row many times.
+    "embedding_bag": filled(
+        [1, 2**16], node("embedding_bag", "big rows start", domain=DOMAIN), rows=np.zeros(2**16, "i4"), start=[0]
+    ),
 }
 
 
 @pytest.mark.parametrize("op", COSTLY)
 def test_costly_work_on_constants_is_left_to_the_run(library, tmp_path, op):
     assert load(library, COSTLY[op], tmp_path).compile().describe()["plan"]["steps"] == [[op]]
+
+
+def test_cheap_work_on_constants_is_done_ahead(library, tmp_path):
+    source = filled([2**20], node("Sqrt", "big", "roots"), node("ReduceSum", "roots"))
+    assert load(library, source, tmp_path).compile().describe()["plan"]["steps"] == [["cast"]]
 
 
 def test_a_costly_shape_is_left_to_the_run(library, tmp_path):

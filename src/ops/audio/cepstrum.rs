@@ -7,7 +7,7 @@ use crate::kernels::formula::formulas;
 use crate::kernels::gemm::{Gemm, Scaling};
 use crate::kernels::select;
 use crate::ops::arguments::bounded;
-use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::exponential::SQRT;
 use crate::ops::mapping::apply;
 use crate::ops::operands::floats;
@@ -36,6 +36,7 @@ pub const OPS: &[Op] = &[Op::new(
      logarithms of triangular filters' sums of magnitudes. A sum of 0 counts as the least normal float32.",
     &Cepstrum,
 )
+.cost(Cost::Matrix)
 .inputs(&[floats("spectrogram")])
 .outputs(&[floats("z")])
 .arguments(&[SAMPLE_RATE, LOWER_FREQUENCY, UPPER_FREQUENCY, FILTERS, COEFFICIENTS])

@@ -7,7 +7,7 @@ use crate::engine::window::{self, Pooling, Slide};
 use crate::engine::{Workspace, deliver};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
-use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request};
+use crate::ops::custom::{Argument, Call, Cost, Op, Operator, Outputs, Request};
 use crate::ops::mapping::apply;
 use crate::ops::operands::{floats, values};
 use crate::ops::results::checked_output;
@@ -24,6 +24,7 @@ pub const OPS: &[Op] = &[Op::new(
      floor(i·n/m) up to ceil((i + 1)·n/m).",
     &AdaptiveMean,
 )
+.cost(Cost::Quadratic)
 .inputs(&[values("x")])
 .outputs(&[floats("z")])
 .arguments(SIZING.arguments)];

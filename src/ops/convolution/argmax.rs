@@ -6,7 +6,7 @@ use crate::engine::{self, Workspace, window, window::Pooling};
 use crate::error::Result;
 use crate::kernels::window::Channelwise;
 use crate::ops::arguments::{DTYPE, dtype_or};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::dtypes::holding;
 use crate::ops::operands::{integers, values};
 
@@ -24,6 +24,7 @@ pub const OPS: &[Op] = &[Op::new(
      order through one image of x, or with counts_batch through all of x. A window wholly in the padding has -1.",
     &MaxWithPositions,
 )
+.cost(Cost::Quadratic)
 .inputs(&[values("x")])
 .outputs(&[values("z"), integers("positions")])
 .arguments(SLIDING.arguments)

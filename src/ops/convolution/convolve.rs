@@ -5,7 +5,7 @@ use super::sliding::{CHANNELS_LAST, Sliding, in_order, window_arguments};
 use crate::array::{Array, Order};
 use crate::engine::window::{Slide, convolve, convolve_then};
 use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Nature, Op, Operand, Operator, Output, Outputs, Request};
 use crate::ops::operands::{floats, values};
 use crate::ops::results::checked_output;
 
@@ -66,10 +66,13 @@ impl Convolution {
             .inputs(&[X, WEIGHTS, BIAS])
             .outputs(const { &[floats("z")] })
             .nature(Nature::Blockwise)
+            .prepares_constants()
     }
 
     pub const fn declare(&self, op: Op) -> Op {
-        op.arguments(self.sliding.arguments).listed(Listing::ints(4 * self.sliding.axes as i32 + 1))
+        op.cost(Cost::Quadratic)
+            .arguments(self.sliding.arguments)
+            .listed(Listing::ints(4 * self.sliding.axes as i32 + 1))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::ops::arguments::input_list;
 use crate::ops::checks::check_rank;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::mapping::apply;
 use crate::ops::operands::{floats, numbers, values};
 use crate::ops::results::checked_output;
@@ -49,6 +49,7 @@ pub const OPS: &[Op] = &[
          channels]. The optional inputs have an entry for each axis of x, and replace the arguments.",
         &Dilation,
     )
+    .cost(Cost::Quadratic)
     .inputs(&[
         values("x"),
         values("weights"),

@@ -7,7 +7,7 @@ use crate::engine::window::{self, Pooling};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{Params, select};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::{ABS, MULTIPLY, SQUARE};
 use crate::ops::elementwise::division::DIVIDE;
 use crate::ops::mapping::apply;
@@ -67,7 +67,9 @@ pub const OPS: &[Op] = &[
 const TO_MAXIMUM: &str = "The gradient of max pooling: each window's goes to its first maximum.";
 
 const fn declare(op: Op, sliding: Sliding) -> Op {
-    op.arguments(sliding.arguments).listed(Listing { ints: 4 * sliding.axes as i32 + 2, ..Listing::PLAIN })
+    op.cost(Cost::Quadratic)
+        .arguments(sliding.arguments)
+        .listed(Listing { ints: 4 * sliding.axes as i32 + 2, ..Listing::PLAIN })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,6 +15,8 @@ pub struct Op {
     pub outputs: &'static [Operand],
     pub arguments: &'static [Argument],
     pub nature: Nature,
+    pub cost: Cost,
+    pub prepares_constants: bool,
     pub(super) steps: &'static dyn Steps,
     pub(super) overlap_safe: bool,
     pub(super) listing: Listing,
@@ -33,6 +35,16 @@ pub enum Nature {
     Unrepeatable,
 }
 
+/// How an op's time can grow with the number of elements in its inputs or its results.
+#[derive(Clone, Copy)]
+pub enum Cost {
+    Linear,
+    /// As that of a matrix product: to the power 3/2.
+    Matrix,
+    /// Each element may meet each of another operand, or of a window as large as the array.
+    Quadratic,
+}
+
 impl Op {
     pub const fn new(name: &'static str, doc: &'static str, steps: &'static dyn Steps) -> Self {
         Self {
@@ -43,6 +55,8 @@ impl Op {
             outputs: &[],
             arguments: &[],
             nature: Nature::Plain,
+            cost: Cost::Linear,
+            prepares_constants: false,
             steps,
             overlap_safe: false,
             listing: Listing::PLAIN,
@@ -73,6 +87,15 @@ impl Op {
 
     pub const fn nature(self, nature: Nature) -> Self {
         Self { nature, ..self }
+    }
+
+    pub const fn cost(self, cost: Cost) -> Self {
+        Self { cost, ..self }
+    }
+
+    /// A stored plan packs constant operands. Without this, [`Request::constant`] and [`Request::prepared`] give none.
+    pub const fn prepares_constants(self) -> Self {
+        Self { prepares_constants: true, ..self }
     }
 
     pub const fn listed(self, listing: Listing) -> Self {

@@ -6,6 +6,8 @@ use super::{Argument, Arguments, Call, Input, Kind, Mode, Op, Operand, Output, O
 use crate::array::{Array, Buffer, DType, Flat, FlatMut, Order, Scalar, View, ViewMut, overlap, try_vec};
 use crate::engine;
 use crate::error::Result;
+use crate::ops::isolation::Written;
+use smallvec::SmallVec;
 
 /// Plans and runs.
 #[inline]
@@ -214,18 +216,14 @@ fn run_reshaped(op: &Op, planned: &[Output], call: &Call, run: &Run) -> Result {
 #[inline]
 fn run_isolated(op: &Op, call: &Call, run: &Run) -> Result {
     let zeroes = call.mode.zeroed && op.reads_outputs();
-    let at_risk = |input: &View| call.outputs.iter().any(|output| overlap::may_overlap(input, output.as_input()));
     if op.overlap_safe && !zeroes {
         return run(call);
     }
+    let written = Written::by(call.outputs);
+    let at_risk = |input: &View| written.may_reach(input);
     let zero_and_run = |inputs: &[View]| {
-        for (output, operand) in call.outputs.iter().zip(places(op.outputs)) {
-            if zeroes
-                && operand.role == Role::Accumulates
-                && call.inputs.iter().all(|input| input.data() != output.data())
-            {
-                engine::fill(Scalar::Signed(0), output)?;
-            }
+        if zeroes {
+            zero_accumulators(op, call)?;
         }
         run(&Call { inputs, ..*call })
     };
@@ -235,4 +233,16 @@ fn run_isolated(op: &Op, call: &Call, run: &Run) -> Result {
     engine::isolating(&call.inputs.iter().collect::<Vec<_>>(), at_risk, |inputs| {
         zero_and_run(&inputs.iter().map(|&input| input.clone()).collect::<Vec<_>>())
     })
+}
+
+/// Zeroes the outputs that the op reads, except those that are also inputs.
+fn zero_accumulators(op: &Op, call: &Call) -> Result {
+    let mut starts: SmallVec<[_; 4]> = call.inputs.iter().map(View::data).collect();
+    starts.sort_unstable();
+    for (output, operand) in call.outputs.iter().zip(places(op.outputs)) {
+        if operand.role == Role::Accumulates && starts.binary_search(&output.data()).is_err() {
+            engine::fill(Scalar::Signed(0), output)?;
+        }
+    }
+    Ok(())
 }

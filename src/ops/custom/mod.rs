@@ -18,7 +18,7 @@ pub mod tally;
 
 pub use argument::{Argument, Arguments, Kind, Source, try_list};
 pub use call::{Call, Mode};
-pub use declaration::{Listing, Nature, Op, Operand, declared};
+pub use declaration::{Cost, Listing, Nature, Op, Operand, declared};
 pub use description::{Description, Signature};
 pub use execute::{block_kernel, execute, execute_as_view, execute_flat, execute_with, infer, plan_outputs};
 pub use hash::hash;

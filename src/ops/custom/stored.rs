@@ -17,7 +17,8 @@ pub struct StoredPlan {
 impl StoredPlan {
     /// The inputs that have values are constants. Plans may share a shelf if they differ only in the others' shapes.
     pub fn new(op: &'static Op, inputs: &[Input], arguments: &Arguments, shelf: &Shelf) -> Result<Self> {
-        let (request, mut outputs) = (Request::ahead(inputs, arguments, Some(shelf)), Outputs::new());
+        let (request, mut outputs) =
+            (Request::ahead(inputs, arguments, op.prepares_constants.then_some(shelf)), Outputs::new());
         check_inputs(op, &request)?;
         let planned = match op.steps.plan_boxed(&request, &mut outputs) {
             Err(_) if request.missed_values() => None,

@@ -8,7 +8,7 @@ use crate::engine::gather::gather;
 use crate::engine::{copy, write_as};
 use crate::error::Result;
 use crate::ops::checks::{check_alike, check_vector};
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::{ADD, MULTIPLY};
 use crate::ops::mapping::apply;
 use crate::ops::operands::{floats, integers};
@@ -82,7 +82,7 @@ struct Bags(Storage, Marks);
 
 impl Bags {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        Op::new(name, doc, self).outputs(const { &[floats("z")] })
+        Op::new(name, doc, self).cost(Cost::Quadratic).outputs(const { &[floats("z")] })
     }
 
     /// The number of the input that has the indices. The marks and the weights follow it.

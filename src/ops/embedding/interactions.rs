@@ -4,7 +4,7 @@ use crate::array::{Array, Axes, Dims, Order};
 use crate::engine;
 use crate::error::Result;
 use crate::ops::checks::{check_alike, dims_of};
-use crate::ops::custom::{Call, Op, Operator, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Op, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::REAL_PRODUCT;
 use crate::ops::operands::floats;
 use crate::ops::reduce::totals::SUM;
@@ -15,6 +15,7 @@ pub const OPS: &[Op] = &[Op::new(
     "Row by row, the dot product of each matrix with each earlier one, in the order (1, 0), (2, 0), (2, 1), ...",
     &PairwiseDot,
 )
+.cost(Cost::Matrix)
 .inputs(&[floats("matrices").variadic().like_first()])
 .outputs(&[floats("z")])];
 

@@ -4,7 +4,7 @@ use crate::array::{View, ViewMut};
 use crate::engine;
 use crate::error::Result;
 use crate::ops::checks::dims_of;
-use crate::ops::custom::{Call, Listing, Op, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Listing, Op, Operator, Output, Outputs, Request};
 use crate::ops::operands::{floats, values};
 
 pub const OPS: &[Op] = &[Op::new(
@@ -13,6 +13,7 @@ pub const OPS: &[Op] = &[Op::new(
      and right, where 0 and 1 are the first pixel and the last.",
     &Draw,
 )
+.cost(Cost::Quadratic)
 .inputs(&[values("images"), floats("boxes"), values("colors").optional()])
 .outputs(&[values("drawn")])
 .listed(Listing { inputs: Some(3), ..Listing::IN_PLACE })];

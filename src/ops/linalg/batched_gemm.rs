@@ -4,7 +4,7 @@ use crate::array::{DTypes, Dims, Order, Scalar, View};
 use crate::engine::{self, pool};
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::operands::floats;
 use crate::ops::results::reserve;
 
@@ -28,6 +28,7 @@ pub const OPS: &[Op] = &[Op::new(
      each k by n matrix b. A flag of 1 transposes. The leading dimensions are ignored, in favour of the strides.",
     &BatchedGemm,
 )
+.cost(Cost::Matrix)
 .inputs(&[floats("arrays").variadic()])
 .outputs(&[floats("c").variadic().like_first().accumulates()])
 .arguments(&[TRANSPOSE_A, TRANSPOSE_B, M, N, K, LDA, LDB, LDC, COUNT])

@@ -5,7 +5,7 @@ use crate::engine;
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
 use crate::ops::checks::check_dz;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::indexing::scatter::counted;
 use crate::ops::operands::{floats, numbers};
 use crate::ops::results::{joined, like_inputs};
@@ -19,6 +19,7 @@ pub const OPS: &[Op] = &[
         "The products of x and y, summed over pairs of axes. axes holds a count and x's axes, then a count and y's.",
         &Contract,
     )
+    .cost(Cost::Matrix)
     .synonyms(&["tensordot"])
     .inputs(&[numbers("x"), numbers("y")])
     .outputs(&[numbers("z")])
@@ -30,6 +31,7 @@ pub const OPS: &[Op] = &[
         "The gradients of tensormmul. A dz of one element stands for that value throughout.",
         &ContractGradient,
     )
+    .cost(Cost::Matrix)
     .inputs(&[floats("x"), floats("y"), floats("dz")])
     .outputs(&[floats("dx"), floats("dy")])
     .arguments(&[AXES])

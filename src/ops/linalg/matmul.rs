@@ -5,7 +5,7 @@ use crate::engine::{self, Packed};
 use crate::error::Result;
 use crate::kernels::gemm::{Gemm, Scaling};
 use crate::ops::checks::check_dz;
-use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Nature, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::dtypes::totalling_dtype;
 use crate::ops::operands::{floats, numbers};
 use crate::ops::reduce::totals::SUM;
@@ -21,6 +21,8 @@ const BETA: Argument = Argument::float("beta", &[Source::Float(1)]).or(0.0);
 
 pub const OPS: &[Op] = &[
     Op::new("matmul", "z = alpha * x @ y + beta * z over the last two axes; the others broadcast.", &MatMul)
+        .cost(Cost::Matrix)
+        .prepares_constants()
         .synonyms(&["mMul", "mmul", "gemm", "gemv", "dot"])
         .inputs(&[numbers("x"), numbers("y")])
         .outputs(&[numbers("z").accumulates()])
@@ -33,6 +35,7 @@ pub const OPS: &[Op] = &[
         "The gradients of matmul. A dz of one element stands for that value throughout.",
         &MatMulGradient,
     )
+    .cost(Cost::Matrix)
     .inputs(&[floats("x"), floats("y"), floats("dz")])
     .outputs(&[floats("dx"), floats("dy")])
     .arguments(&[TRANSPOSE_X, TRANSPOSE_Y, TRANSPOSE_Z, ALPHA])

@@ -7,7 +7,7 @@ use crate::kernels::formula::formulas;
 use crate::kernels::select;
 use crate::ops::arguments::length;
 use crate::ops::checks::{check_alike, check_holds};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::mapping::apply;
 use crate::ops::operands::{floats, integers, numbers, values};
 use std::ops::Range;
@@ -23,7 +23,7 @@ pub const OPS: &[Op] = &[
         "The pull on each of the first points: the sum over its neighbours of the similarity times the difference, \
          over 1 plus the squared distance.",
         &EdgeForces,
-    )
+    ).cost(Cost::Quadratic)
     .inputs(&[ROWS, COLUMNS, VALUES, floats("points")])
     .outputs(&[floats("forces")])
     .arguments(&[COUNT])

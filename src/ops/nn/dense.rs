@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::gemm::{Gemm, Scaling};
 use crate::ops::checks::check_dz;
-use crate::ops::custom::{Argument, Call, Listing, Nature, Op, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Nature, Op, Operator, Output, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
 use crate::ops::isolation::sparing;
 use crate::ops::mapping::{sum_back, working_dtype};
@@ -34,15 +34,20 @@ pub const OPS: &[Op] = &[
         .arguments(&[CHANNELS_FIRST])
         .overlap_safe(),
     Op::new("xw_plus_b", "The product of two matrices, plus a bias for each column.", &Dense)
+        .cost(Cost::Matrix)
+        .prepares_constants()
         .inputs(&[values("x"), values("weights"), values("bias")])
         .outputs(&[floats("z")])
         .arguments(&[TRANSPOSE_WEIGHTS])
         .nature(Nature::Blockwise),
     Op::new("xw_plus_b_bp", "The gradients of xw_plus_b.", &DenseGradient)
+        .cost(Cost::Matrix)
         .inputs(&[values("x"), values("weights"), values("bias"), values("dz")])
         .outputs(&[floats("dx"), floats("dweights"), floats("dbias")])
         .arguments(&[TRANSPOSE_WEIGHTS]),
     Op::new("relu_layer", "relu of xw_plus_b.", &Rectified)
+        .cost(Cost::Matrix)
+        .prepares_constants()
         .inputs(&[values("x"), values("weights"), values("bias")])
         .outputs(&[floats("z")])
         .arguments(FLOOR),

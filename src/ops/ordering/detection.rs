@@ -5,7 +5,7 @@ use crate::array::{DType, DTypes, Dims, Order, View, try_vec};
 use crate::engine::{deliver, read_as, to_vec};
 use crate::error::Result;
 use crate::ops::arguments::length;
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::operands::floats;
 use crate::ops::results::checked_output;
 
@@ -23,6 +23,7 @@ pub const OPS: &[Op] = &[Op::new(
      pick, or its first box if that scores no higher.",
     &Detect,
 )
+.cost(Cost::Quadratic)
 .inputs(&[floats("boxes"), floats("scores")])
 .outputs(&[Operand::new("indices", DTypes::INDICES), Operand::new("counts", DTypes::INDICES)])
 .arguments(&[MAX_PER_CLASS, OVERLAP, SCORE, CENTRED])

@@ -4,7 +4,7 @@ use crate::array::{DType, DTypes, View, ViewMut, try_vec};
 use crate::engine::sort::{Direction, argsort};
 use crate::engine::{self, to_vec};
 use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::operands::numbers;
 
 const MAX_OUTPUT_SIZE: Argument = Argument::int("max_output_size", &[Source::Input(2), Source::Int(0)]);
@@ -54,6 +54,7 @@ enum Suppression {
 impl Suppression {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
         let op = Op::new(name, doc, self)
+            .cost(Cost::Quadratic)
             .inputs(const { &inputs("boxes") })
             .outputs(const { &[Operand::new("indices", DTypes::INDICES)] });
         op.arguments(&[MAX_OUTPUT_SIZE, OVERLAP_THRESHOLD, SCORE_THRESHOLD]).overlap_safe()

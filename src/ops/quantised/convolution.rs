@@ -6,13 +6,15 @@ use crate::array::View;
 use crate::engine::window::quantised::QuantisedFilter;
 use crate::error::Result;
 use crate::ops::convolution::{CONV_1D, CONV_2D, CONV_3D, Convolution, Layers};
-use crate::ops::custom::{Call, Op, Operator, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Op, Operator, Outputs, Request};
 use crate::ops::results::checked_output;
 
 macro_rules! on_codes {
     ($name:literal, $float:ident) => {{
         let doc = concat!("As ", $name, ", in codes. Scales, offsets, the bias and dtype are as in quantized_matmul.");
         Op::new(concat!("quantized_", $name), doc, &OnCodes($float))
+            .cost(Cost::Quadratic)
+            .prepares_constants()
             .inputs(INPUTS)
             .outputs(OUTPUTS)
             .arguments(joined!($float.sliding.arguments, ARGUMENTS))

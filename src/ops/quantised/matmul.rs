@@ -7,7 +7,7 @@ use crate::engine::window::Slide;
 use crate::engine::window::quantised::QuantisedFilter;
 use crate::engine::{read_as, write_as};
 use crate::error::Result;
-use crate::ops::custom::{Argument, Call, Op, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Op, Operator, Outputs, Request, Source};
 use crate::ops::results::checked_output;
 
 const TRANSPOSE_WEIGHTS: Argument = Argument::flag("transpose_weights", &[Source::Bool(0)]);
@@ -20,6 +20,8 @@ pub const OPS: &[Op] = &[Op::new(
      output column, take the place of the weights' arguments. dtype is x's by default; a float dtype is not rounded.",
     &Matmul,
 )
+.cost(Cost::Matrix)
+.prepares_constants()
 .inputs(INPUTS)
 .outputs(OUTPUTS)
 .arguments(joined!(ARGUMENTS, [TRANSPOSE_WEIGHTS]))];

@@ -9,7 +9,7 @@ use crate::kernels::formula::formulas;
 use crate::kernels::quantised::coding::{CENTRE, place};
 use crate::ops::arguments::DTYPE;
 use crate::ops::convolution;
-use crate::ops::custom::{Call, Op, Operator, Outputs, Request, Run, declared};
+use crate::ops::custom::{Call, Cost, Op, Operator, Outputs, Request, Run, declared};
 use crate::ops::mapping::apply;
 
 formulas! {
@@ -20,6 +20,7 @@ macro_rules! on_codes {
     ($name:literal) => {{
         const FLOAT: &Op = declared(convolution::OPS, $name);
         Op::new(concat!("quantized_", $name), concat!("As ", $name, ", in codes."), &OnCodes(FLOAT))
+            .cost(Cost::Quadratic)
             .inputs(&[codes("x")])
             .outputs(&[codes("z")])
             .arguments(joined!(FLOAT.arguments, X, UNARY_Z, [DTYPE]))

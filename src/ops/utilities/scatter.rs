@@ -3,6 +3,7 @@
 use crate::array::{Array, DTypes, Order, View, ViewMut};
 use crate::engine::{self, pool};
 use crate::error::Result;
+use crate::ops::isolation::addresses;
 use crate::ops::legacy::{self, Family, Invocation};
 use std::ops::Range;
 
@@ -48,11 +49,7 @@ pub fn scatter_update<'a>(
 
 /// The addresses from the lowest of any view to the highest.
 fn hull<'a, Access>(views: impl Iterator<Item = View<'a, Access>>) -> Range<usize> {
-    let bytes = views.map(|view| {
-        let address = |offset: isize| view.data().addr().wrapping_add_signed(offset * view.dtype.size() as isize);
-        address(view.extent().start)..address(view.extent().end)
-    });
-    bytes.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+    views.map(|view| addresses(&view)).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
 }
 
 fn apply<'x, 'y>(

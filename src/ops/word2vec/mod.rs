@@ -5,7 +5,7 @@
 mod batch;
 mod trainer;
 
-use super::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use super::custom::{Argument, Call, Cost, Listing, Op, Operator, Outputs, Request, Source};
 use super::isolation::sparing_each;
 use super::operands::{floats, integers, numbers};
 use super::results::like_inputs;
@@ -33,7 +33,7 @@ const SKIPGRAM: Op = in_place! {
          among sampled ones. Negative indices are padding. An inference vector is trained instead, and alone. Examples \
          go in order on the calling thread, whatever the workers.",
         &Word2Vec(Places { context: 0, positives: 1, indices: 2, syn0: 4, bag: None, inference: 11 }),
-    )
+    ).cost(Cost::Quadratic)
     .arguments(&[WORKERS, NEGATIVES]);
     0 repeats integers("target"),
     1 repeats integers("positive"),
@@ -55,7 +55,7 @@ const CBOW: Op = in_place! {
         "As skipgram, from the mean of each context's rows of syn0. Those that are locked stay as they are, and so \
          without train_words do all but the labels, which end the context.",
         &Word2Vec(Places { context: 2, positives: 1, indices: 3, syn0: 5, bag: Some(12), inference: 14 }),
-    )
+    ).cost(Cost::Quadratic)
     .arguments(&[WORKERS, NEGATIVES, TRAIN_WORDS]);
     0 repeats integers("target"),
     1 repeats integers("positive"),

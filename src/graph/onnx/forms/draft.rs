@@ -11,6 +11,7 @@ use crate::graph::onnx::{Stored, operators};
 use crate::graph::specialise::Specialiser;
 use crate::graph::{Tensor, Value};
 use crate::ops::custom::{Argument, Request};
+use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
@@ -254,16 +255,14 @@ impl Draft<'_> {
     pub fn finish(self, results: &[Term]) -> Option<proto::Graph> {
         require(results.len() >= self.call.results.len())?;
         let mut written = self.written.take();
+        let mut made: HashMap<_, _> =
+            written.nodes.iter_mut().flat_map(|node| &mut node.outputs).map(|name| (name.clone(), name)).collect();
+        let mut copies = Vec::new();
         for (result, wanted) in results.iter().zip(&self.call.results) {
             require(result.dtype == wanted.dtype && lie_alike(result, wanted))?;
-            match written
-                .nodes
-                .iter_mut()
-                .rev()
-                .find_map(|node| node.outputs.iter_mut().find(|name| **name == result.name))
-            {
+            match made.remove(&result.name) {
                 Some(name) => name.clone_from(&wanted.name),
-                None => written.nodes.push(proto::Node {
+                None => copies.push(proto::Node {
                     inputs: vec![result.name.clone()],
                     outputs: vec![wanted.name.clone()],
                     operator: "Identity".into(),
@@ -271,6 +270,8 @@ impl Draft<'_> {
                 }),
             }
         }
+        drop(made);
+        written.nodes.extend(copies);
         Some(written)
     }
 }

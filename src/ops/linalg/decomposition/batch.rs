@@ -3,7 +3,7 @@
 use crate::array::{DType, Dims, Order, View, ViewMut};
 use crate::engine::{self, filled};
 use crate::error::Result;
-use crate::ops::custom::{Call, Op, Operand, Operator, Output, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Op, Operand, Operator, Output, Outputs, Request};
 use crate::ops::linalg::matrices;
 use crate::ops::operands::{floats, numbers};
 use crate::ops::results::{joined, stacked};
@@ -75,7 +75,7 @@ impl PerMatrix {
     }
 
     pub const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        let op = Op::new(name, doc, self).overlap_safe();
+        let op = Op::new(name, doc, self).cost(Cost::Matrix).overlap_safe();
         match self.operands {
             1 => op.inputs(&[A]).outputs(const { &[floats("z")] }),
             _ => op.inputs(&[A, B]).outputs(const { &[floats("x")] }),

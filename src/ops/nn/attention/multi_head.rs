@@ -6,7 +6,7 @@ use crate::engine::{self, Attention, Packed, Workspace};
 use crate::error::Result;
 use crate::kernels::gemm::Scaling;
 use crate::ops::checks::{check_gradient, check_shapes, dims_of};
-use crate::ops::custom::{Call, Listing, Op, Operator, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Listing, Op, Operator, Outputs, Request};
 use crate::ops::operands::floats;
 use crate::ops::results::{real_like, result_like};
 use crate::ops::views::{expanded, transposed};
@@ -19,6 +19,7 @@ pub const OPS: &[Op] = &[
          value feature of each head.",
         &MultiHead,
     )
+    .cost(Cost::Quadratic)
     .inputs(&[
         floats("queries"),
         floats("keys"),
@@ -33,6 +34,7 @@ pub const OPS: &[Op] = &[
     .arguments(&[SCALED, RETURN_WEIGHTS])
     .listed(Listing { outputs: Some(-1), ..Listing::ints(2) }),
     Op::new("multi_head_dot_product_attention_bp", "The gradients of multi_head_dot_product_attention.", &Gradient)
+        .cost(Cost::Quadratic)
         .inputs(&[
             floats("queries"),
             floats("keys"),

@@ -5,7 +5,7 @@ use crate::array::Dims;
 use crate::engine::Workspace;
 use crate::error::Result;
 use crate::ops::checks::{check_gradient, check_shapes};
-use crate::ops::custom::{Call, Listing, Op, Operator, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Listing, Op, Operator, Outputs, Request};
 use crate::ops::operands::floats;
 use crate::ops::results::{real_like, result_like};
 use crate::ops::views::{expanded, transposed};
@@ -19,11 +19,13 @@ pub const OPS: &[Op] = &[
          each key.",
         &Plain,
     )
+    .cost(Cost::Quadratic)
     .inputs(&[floats("queries"), floats("keys"), floats("values"), MASK])
     .outputs(&[floats("z"), floats("weights").optional()])
     .arguments(&[SCALED, RETURN_WEIGHTS])
     .listed(Listing { outputs: Some(-1), ..Listing::ints(2) }),
     Op::new("dot_product_attention_bp", "The gradients of dot_product_attention.", &PlainGradient)
+        .cost(Cost::Quadratic)
         .inputs(&[floats("queries"), floats("keys"), floats("values"), floats("dz"), MASK])
         .outputs(&[floats("dqueries"), floats("dkeys"), floats("dvalues")])
         .arguments(&[SCALED])

@@ -6,7 +6,7 @@ use crate::engine::{self, pool};
 use crate::error::Result;
 use crate::ops::arguments::bounded;
 use crate::ops::checks::{check_holds, check_shapes};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::nn::sequence::lengths;
 use crate::ops::operands::{floats, integers};
 use crate::ops::results::{checked_output, result_like};
@@ -27,6 +27,7 @@ pub const OPS: &[Op] = &[Op::new(
      time, classes], and log-probabilities unless normalise is set. A negative blank is the last class.",
     &Search,
 )
+.cost(Cost::Quadratic)
 .inputs(&[floats("logits"), integers("logit_lengths")])
 .outputs(&[integers("labels"), floats("log_probabilities"), integers("label_lengths")])
 .arguments(&[BLANK, BEAM_WIDTH, COUNT, NORMALISE])

@@ -5,7 +5,7 @@ use crate::array::{Scalar, View, ViewMut, try_vec};
 use crate::engine::{self, pool};
 use crate::error::Result;
 use crate::ops::checks::{check_shapes, dims_of};
-use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::exponential::EXP;
 use crate::ops::mapping::apply;
 use crate::ops::nn::sequence::lengths;
@@ -22,6 +22,7 @@ pub const OPS: &[Op] = &[
          It is infinite if the labels do not fit in the frames. A negative blank is the last class.",
         &Loss { gradient: false },
     )
+    .cost(Cost::Quadratic)
     .inputs(INPUTS)
     .outputs(&[floats("losses")])
     .arguments(&[BLANK])
@@ -31,6 +32,7 @@ pub const OPS: &[Op] = &[
         "The gradient of each ctc_loss against its logits; 0 where the loss is infinite.",
         &Loss { gradient: true },
     )
+    .cost(Cost::Quadratic)
     .inputs(INPUTS)
     .outputs(&[floats("dlogits")])
     .arguments(&[BLANK])

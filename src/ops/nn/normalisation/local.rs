@@ -8,7 +8,7 @@ use crate::kernels::formula::formulas;
 use crate::ops::arguments::length;
 use crate::ops::checks::check_gradient;
 use crate::ops::convolution::summing_dtype;
-use crate::ops::custom::{Argument, Call, Listing, Op, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::SQUARE;
 use crate::ops::mapping::{apply, working_dtype};
 use crate::ops::operands::{floats, values};
@@ -31,12 +31,14 @@ pub const OPS: &[Op] = &[
         "x / (bias + alpha·s)^beta, where s sums the squares within the radius along the last axis.",
         &Response { is_gradient: false },
     )
+    .cost(Cost::Quadratic)
     .synonyms(&["local_response_normalization"])
     .inputs(&[values("x")])
     .outputs(&[floats("z")])
     .arguments(ARGUMENTS)
     .listed(LISTING),
     Op::new("lrn_bp", "The gradient of lrn.", &Response { is_gradient: true })
+        .cost(Cost::Quadratic)
         .inputs(&[values("x"), values("dz")])
         .outputs(&[floats("dx")])
         .arguments(ARGUMENTS)

@@ -8,7 +8,7 @@ use crate::array::View;
 use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::ops::checks::{check_shape, check_shapes, dims_of};
-use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::elementwise::arithmetic::ADD;
 use crate::ops::mapping::apply;
 use crate::ops::operands::{floats, numbers};
@@ -50,6 +50,7 @@ pub const OPS: &[Op] = &[
          batch, features]. h is 0 beyond a sequence's length. The lengths may be given without h0.",
         &Elman { ways: 1, is_static: true },
     )
+    .cost(Cost::Matrix)
     .inputs(ONE_WAY)
     .outputs(&[floats("h"), floats("last_h")]),
     Op::new(
@@ -57,6 +58,7 @@ pub const OPS: &[Op] = &[
         "static_rnn of an x that is [batch, time, features], unless time_major is set.",
         &Elman { ways: 1, is_static: false },
     )
+    .cost(Cost::Matrix)
     .inputs(ONE_WAY)
     .outputs(&[floats("h"), floats("last_h")])
     .arguments(&[TIME_MAJOR]),
@@ -65,9 +67,11 @@ pub const OPS: &[Op] = &[
         "static_rnn forwards and backwards, with the features of the two side by side.",
         &Elman { ways: 2, is_static: true },
     )
+    .cost(Cost::Matrix)
     .inputs(BOTH_WAYS)
     .outputs(&[floats("h"), floats("forward_last_h"), floats("backward_last_h")]),
     Op::new("dynamic_bidirectional_rnn", "dynamic_rnn forwards and backwards.", &Elman { ways: 2, is_static: false })
+        .cost(Cost::Matrix)
         .inputs(BOTH_WAYS)
         .outputs(&[floats("forward_h"), floats("backward_h"), floats("forward_last_h"), floats("backward_last_h")])
         .arguments(&[TIME_MAJOR]),

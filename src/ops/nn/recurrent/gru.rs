@@ -9,7 +9,7 @@ use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::ops::checks::{check_gradient, check_shapes, dims_of};
-use crate::ops::custom::{Call, Op, Operand, Operator, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::{ADD, REAL_PRODUCT};
 use crate::ops::mapping::apply;
 use crate::ops::operands::floats;
@@ -38,30 +38,31 @@ pub const OPS: &[Op] = &[
          gate, update gate and candidate. The reset gate scales the product of h and its weights.",
         &Form::Layer,
     )
+    .cost(Cost::Matrix)
     .inputs(LAYER_INPUTS.split_at(Form::Layer.inputs()).0)
     .outputs(&[floats("h")]),
-    Op::new("gru_bp", "The gradients of gru.", &Gradient(Form::Layer)).inputs(LAYER_INPUTS).outputs(&[
-        floats("dx"),
-        floats("dh0"),
-        floats("dinput_weights"),
-        floats("drecurrent_weights"),
-        floats("dbias"),
-    ]),
+    Op::new("gru_bp", "The gradients of gru.", &Gradient(Form::Layer)).cost(Cost::Matrix).inputs(LAYER_INPUTS).outputs(
+        &[floats("dx"), floats("dh0"), floats("dinput_weights"), floats("drecurrent_weights"), floats("dbias")],
+    ),
     Op::new(
         "gruCell",
         "One step of a GRU whose reset gate scales h before its weights do. The weights' rows are for x and then h.",
         &Form::Cell,
     )
+    .cost(Cost::Matrix)
     .inputs(CELL_INPUTS.split_at(Form::Cell.inputs()).0)
     .outputs(&[floats("reset"), floats("update"), floats("candidate"), floats("h")]),
-    Op::new("gruCell_bp", "The gradients of gruCell.", &Gradient(Form::Cell)).inputs(CELL_INPUTS).outputs(&[
-        floats("dx"),
-        floats("dh0"),
-        floats("dgate_weights"),
-        floats("dcandidate_weights"),
-        floats("dgate_bias"),
-        floats("dcandidate_bias"),
-    ]),
+    Op::new("gruCell_bp", "The gradients of gruCell.", &Gradient(Form::Cell))
+        .cost(Cost::Matrix)
+        .inputs(CELL_INPUTS)
+        .outputs(&[
+            floats("dx"),
+            floats("dh0"),
+            floats("dgate_weights"),
+            floats("dcandidate_weights"),
+            floats("dgate_bias"),
+            floats("dcandidate_bias"),
+        ]),
 ];
 
 formulas! {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::gemm::Scaling;
 use crate::ops::checks::{check_gradient, check_shape, dims_of};
-use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::activation::SIGMOID;
 use crate::ops::elementwise::arithmetic::REAL_PRODUCT;
 use crate::ops::mapping::{apply, sum_back};
@@ -35,10 +35,12 @@ pub const OPS: &[Op] = &[
          weights' rows are for the candidate, forget gate and reset gate; the bias is for the two gates.",
         &Form::Layer,
     )
+    .cost(Cost::Matrix)
     .inputs(INPUTS)
     .outputs(OUTPUTS)
     .listed(listing(5, false)),
     Op::new("sru_bp", "The gradients of sru, with that of the weights for each example.", &Gradient(Form::Layer))
+        .cost(Cost::Matrix)
         .inputs(GRADIENT_INPUTS)
         .outputs(GRADIENTS)
         .listed(listing(8, true)),
@@ -48,14 +50,17 @@ pub const OPS: &[Op] = &[
          weights have three columns for each cell in turn. The mask scales both x and tanh(c).",
         &Form::BothWays,
     )
+    .cost(Cost::Matrix)
     .inputs(INPUTS)
     .outputs(OUTPUTS)
     .listed(listing(5, true)),
     Op::new("sru_bi_bp", "The gradients of sru_bi, with that of the weights for each step.", &Gradient(Form::BothWays))
+        .cost(Cost::Matrix)
         .inputs(GRADIENT_INPUTS)
         .outputs(GRADIENTS)
         .listed(listing(8, true)),
     Op::new("sruCell", "One step of sru, with the weights transposed.", &Form::Cell)
+        .cost(Cost::Matrix)
         .inputs(&[floats("x"), floats("c0"), floats("weights"), floats("bias")])
         .outputs(OUTPUTS),
 ];

@@ -6,7 +6,7 @@ use crate::array::{Dims, View};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::ops::checks::{check_shapes, dims_of};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::nn::recurrent::activation::Activation;
 use crate::ops::nn::recurrent::course::Course;
 use crate::ops::nn::recurrent::one_step;
@@ -48,11 +48,13 @@ pub const OPS: &[Op] = &[
          input gate, candidate, forget gate and output gate. max_length is not read. A clip of 0 is none.",
         &Block { x: 1 },
     )
+    .cost(Cost::Matrix)
     .inputs(INPUTS)
     .outputs(OUTPUTS)
     .arguments(&[PEEPHOLE, DATA_FORMAT, FORGET_BIAS, CELL_CLIP])
     .listed(Listing { floats: 2, ..Listing::ints(2) }),
     Op::new("lstmBlockCell", "One step of lstmBlock.", &Block { x: 0 })
+        .cost(Cost::Matrix)
         .inputs(INPUTS.split_at(1).1)
         .outputs(OUTPUTS)
         .arguments(&[PEEPHOLE, FORGET_BIAS, CELL_CLIP])

@@ -7,7 +7,7 @@ use crate::array::{Axes, Scalar, View, ViewMut};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::ops::checks::check_gradient;
-use crate::ops::custom::{Call, Listing, Op, Operand, Operator, Outputs, Request};
+use crate::ops::custom::{Call, Cost, Listing, Op, Operand, Operator, Outputs, Request};
 use crate::ops::elementwise::arithmetic::ADD;
 use crate::ops::mapping::apply;
 use crate::ops::nn::recurrent::course::{Course, choose};
@@ -35,6 +35,7 @@ pub const OPS: &[Op] = &[
          sigmoid, 8 elu, 9 softsign and 10 softplus; 3 and 6 take the next two constants, and 4, 5 and 8 the next one.",
         &Layer(Settings::of_layer),
     )
+    .cost(Cost::Matrix)
     .inputs(INPUTS)
     .outputs(&[floats("results").variadic()])
     .arguments(LAYER_ARGUMENTS)
@@ -44,11 +45,13 @@ pub const OPS: &[Op] = &[
         "The gradient of each input of lstmLayer. The operands end with the gradient of each of its results.",
         &LayerGradient { settings: Settings::of_layer, optional: 0 },
     )
+    .cost(Cost::Matrix)
     .inputs(INPUTS)
     .outputs(GRADIENTS)
     .arguments(LAYER_ARGUMENTS)
     .listed(listing(4, 1, 5)),
     Op::new("lstmLayerCell", "One step of lstmLayer, which always takes h0 and c0.", &Layer(Settings::of_cell))
+        .cost(Cost::Matrix)
         .inputs(INPUTS)
         .outputs(&[floats("h"), floats("c")])
         .arguments(CELL_ARGUMENTS)
@@ -58,6 +61,7 @@ pub const OPS: &[Op] = &[
         "The gradient of each input of lstmLayerCell. The operands end with the gradient of h, and then perhaps of c.",
         &LayerGradient { settings: Settings::of_cell, optional: 1 },
     )
+    .cost(Cost::Matrix)
     .inputs(INPUTS)
     .outputs(GRADIENTS)
     .arguments(CELL_ARGUMENTS)

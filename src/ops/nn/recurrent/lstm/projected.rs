@@ -5,7 +5,7 @@ use super::{PEEPHOLE, bound, peepholes, with_forget_bias};
 use crate::engine::{self, Workspace};
 use crate::error::Result;
 use crate::ops::checks::{check_shapes, dims_of};
-use crate::ops::custom::{Argument, Call, Listing, Op, Operand, Operator, Outputs, Request, Source};
+use crate::ops::custom::{Argument, Call, Cost, Listing, Op, Operand, Operator, Outputs, Request, Source};
 use crate::ops::nn::recurrent::course::Course;
 use crate::ops::nn::recurrent::one_step;
 use crate::ops::nn::recurrent::weights::Weights;
@@ -43,7 +43,8 @@ struct Projected {
 
 impl Projected {
     const fn op(&'static self, name: &'static str, doc: &'static str) -> Op {
-        let op = Op::new(name, doc, self).inputs(INPUTS).outputs(const { &[floats("h"), floats("c")] });
+        let op =
+            Op::new(name, doc, self).cost(Cost::Matrix).inputs(INPUTS).outputs(const { &[floats("h"), floats("c")] });
         op.arguments(&[PEEPHOLE, PROJECTION, CELL_CLIP, PROJECTION_CLIP, FORGET_BIAS])
             .listed(Listing { floats: 3, ..Listing::ints(2) })
     }
