@@ -124,3 +124,13 @@ def test_a_million_operands_are_refused_when_their_views_do_not_fit(library):
 
     (outcome,) = each_isolated(concatenate, [32 << 20])
     assert "cannot allocate" in outcome.reason
+
+
+def test_a_long_segment_is_summed_without_drift(library):
+    (total,) = custom.evaluate(library, "lengths_sum", [np.full(10**6, 0.1, np.float32), np.array([10**6])])
+    assert total.tolist() == [100_000]
+
+
+def test_the_largest_unsigned_id_is_not_minus_one(library):
+    inputs = [np.array([2**64 - 1], np.uint64), np.array([5.0]), np.array(7.0), np.array(1)]
+    assert custom.evaluate(library, "sparse_to_dense_mask", inputs, Arguments(i=[-1]))[0].tolist() == [7]

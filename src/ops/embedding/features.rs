@@ -92,7 +92,10 @@ impl Operator for Masked {
         let examples = owners(&bounds::of_lengths(&lengths.with_unit_axes(&[lengths.len()]), ids.len(), false)?)?;
         let (mut kept, mut targets) = (try_vec(ids.len())?, try_vec(ids.len())?);
         for ((id, example), position) in to_vec::<i64>(ids)?.into_iter().zip(examples).zip(0i64..) {
-            if let Ok(found) = places.binary_search_by_key(&id, |&(id, _)| id) {
+            // The largest unsigned ids turn negative as they are read.
+            if let Ok(found) = places.binary_search_by_key(&id, |&(id, _)| id)
+                && (id >= 0 || ids.dtype.is_signed_integer())
+            {
                 kept.push(position);
                 targets.push(example * places.len() as i64 + places[found].1);
             }

@@ -4,13 +4,12 @@ use super::bounds::{self, owners};
 use crate::array::{Dims, Order, Scalar, View, try_vec};
 use crate::engine::{self, fill, gather::gather, indices::first_outside, to_vec};
 use crate::error::Result;
-use crate::kernels::Combine;
 use crate::ops::checks::check_vector;
 use crate::ops::custom::{Argument, Call, Op, Operand, Operator, Output, Outputs, Request, Source};
 use crate::ops::dtypes::holding;
 use crate::ops::operands::{integers, numbers, values};
 use crate::ops::results::{checked_output, stacked};
-use crate::ops::views::constant;
+use crate::ops::scan::segment::sum_segments;
 
 const SIZE: Argument = Argument::int("size", &[Source::Int(0)]).or(-1.0);
 
@@ -54,21 +53,19 @@ fn room(request: &Request, total: impl FnOnce() -> Result<usize>) -> Result<usiz
 struct Sum;
 
 impl Operator for Sum {
-    type Plan = Dims;
+    type Plan = ();
 
-    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result<Dims> {
+    fn plan(&self, request: &Request, outputs: &mut Outputs) -> Result {
         let (x, segments) = (request.input(0), check_vector("lengths", request.input(1))?);
         ensure!(x.rank() > 0, "x has shape []; it must have an axis of rows");
-        let dims = stacked(segments, &x.dims()[1..]);
-        outputs.push(checked_output(x.dtype, dims.clone(), Order::C)?);
-        Ok(dims)
+        outputs.push(checked_output(x.dtype, stacked(segments, &x.dims()[1..]), Order::C)?);
+        Ok(())
     }
 
-    fn run(&self, dims: &Dims, call: &Call) -> Result {
+    fn run(&self, (): &(), call: &Call) -> Result {
         let x = &call.inputs[0];
         let owners = owners(&bounds::of_lengths(&call.inputs[1], x.dims()[0], false)?)?;
-        let tuples = View::of_slice(&owners).with_unit_axes(&[owners.len(), 1]);
-        engine::write_as(&call.outputs[0], dims, |z| engine::scatter(Combine::Add, &constant(&0u8), &tuples, x, z))
+        sum_segments(x, &View::of_slice(&owners), &call.outputs[0])
     }
 }
 

@@ -3,6 +3,6 @@
 pub(super) mod counting;
 mod cumulative;
 mod histogram;
-mod segment;
+pub(super) mod segment;
 
 pub const OPS: &[&[super::custom::Op]] = &[counting::OPS, cumulative::OPS, histogram::OPS, segment::OPS];

@@ -143,6 +143,11 @@ impl Fold {
     }
 }
 
+/// Sets each row of `z` to the sum of those of `x` that have its number among the checked ids.
+pub fn sum_segments(x: &View, ids: &View, z: &ViewMut) -> Result {
+    Fold::Sum.run(x, ids, Scalar::Signed(0), z)
+}
+
 fn apply(formula: Formula, inputs: &[&View], output: &ViewMut) -> Result {
     engine::map(&(formula.kernel)(inputs[0].dtype.promote(output.dtype)), &Params::NONE, inputs, &[output])
 }
