@@ -29,7 +29,7 @@ class GraphValue:
 
     __module__ = "ndops"
 
-    number: int
+    _number: int
     _origin: object = field(repr=False)
 
 
@@ -84,8 +84,8 @@ class _Owner:
         if not isinstance(value, GraphValue):
             raise TypeError(f"the value is a {type(value).__name__}; it must be a GraphValue")
         if value._origin is not self._origin:
-            raise ValueError(f"value {value.number} belongs to another graph")
-        return value.number
+            raise ValueError(f"value {value._number} belongs to another graph")
+        return value._number
 
 
 class Graph(_Owner):
@@ -150,7 +150,7 @@ class Graph(_Owner):
     def _node(self, op: bytes, inputs: Sequence[int], arguments: Arguments, count: int) -> tuple[GraphValue, ...]:
         numbers = struct.pack(f"{len(inputs)}i", *inputs)
         first = self._add(c.ndops_graph_node, op, numbers, len(inputs), arguments.table, arguments.count, count)
-        return tuple(GraphValue(first.number + index, self._origin) for index in range(count))
+        return tuple(GraphValue(first._number + index, self._origin) for index in range(count))
 
     def output(self, name: str, value: GraphValue) -> None:
         """Makes a value the next output."""

@@ -29,7 +29,7 @@ def _binary(ufunc: np.ufunc, name: str, *, reflected: bool = False) -> _Binary:
     def operate(self: Any, other: Any) -> Any:
         operands = (other, self) if reflected else (self, other)
         if type(other) is type(self) or isinstance(other, _PLAIN):
-            return UFUNCS[ufunc].of_two(*operands)
+            return UFUNCS[ufunc]._of_two(*operands)
         return _unusual(ufunc, name, operands)
 
     return operate

@@ -71,7 +71,7 @@ class ufunc:
 
     def __call__(self, *operands: Any, **options: Any) -> Any:
         if not options and len(operands) == self._numpys.nin:
-            return self.of_two(*operands) if len(operands) == 2 else self._of_one(*operands)
+            return self._of_two(*operands) if len(operands) == 2 else self._of_one(*operands)
         return self._of_any(operands, options)
 
     def _of_one(self, x: Any) -> Any:
@@ -80,7 +80,7 @@ class ufunc:
             return run_plain(loop.op, loop.outputs[0], x)
         return self._of_any((x,), {})
 
-    def of_two(self, x: Any, y: Any) -> Any:
+    def _of_two(self, x: Any, y: Any) -> Any:
         """The operators' way in, which is short once the operands' dtypes have been seen."""
         try:
             if type(x) is not ndarray:

@@ -12,15 +12,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from . import _dispatch
+from . import _dispatch, _operators
 from ._dispatch import FallbackError as FallbackError
 from ._dispatch import FallbackWarning as FallbackWarning
-from ._operators import UFUNCS
 
-Mode = Literal["allow", "warn", "error"]
+_Mode = Literal["allow", "warn", "error"]
 
 
-def set_mode(mode: Mode) -> None:
+def set_mode(mode: _Mode) -> None:
     """Makes each fallback in the process silent, a `FallbackWarning` or a `FallbackError`.
 
     The mode starts as the environment variable NDOPS_FALLBACK says, and otherwise as "allow".
@@ -29,7 +28,7 @@ def set_mode(mode: Mode) -> None:
 
 
 @contextmanager
-def mode(mode: Mode) -> Iterator[None]:
+def mode(mode: _Mode) -> Iterator[None]:
     """As `set_mode`, for the calling thread or task, until the block ends."""
     token = _dispatch.block_mode.set(_dispatch.checked_mode(mode))
     try:
@@ -40,7 +39,7 @@ def mode(mode: Mode) -> Iterator[None]:
 
 def _is_lacking(function: Any) -> bool:
     is_function = callable(function) and not inspect.isclass(function)
-    return is_function and function not in UFUNCS and function not in _dispatch.FUNCTIONS
+    return is_function and function not in _operators.UFUNCS and function not in _dispatch.FUNCTIONS
 
 
 @functools.cache

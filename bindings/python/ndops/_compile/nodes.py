@@ -39,7 +39,7 @@ class Nodes:
 
     def call(self, op: bytes, inputs: Sequence[Node], arguments: Arguments, results: Sequence[Any]) -> list[Node]:
         """`results` have the shapes and dtypes of the op's."""
-        values = self.graph._node(op, [each.value.number for each in inputs], arguments, len(results))
+        values = self.graph._node(op, [each.value._number for each in inputs], arguments, len(results))
         return [Node(value, result.shape, result.dtype) for value, result in zip(values, results, strict=True)]
 
     def apply(self, op: bytes, inputs: Sequence[Node], shape: Shape, /, **arguments: Any) -> Node:
