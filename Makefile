@@ -7,6 +7,7 @@ CPP_OPS := build/include/ndops/ops.hpp
 TEST_ENV := build/venv
 BENCH_ENV := build/bench-venv
 LIBND4J := build/libnd4j
+DIST := build/dist
 GENERATOR := $(wildcard bindings/generator/*.py)
 GENERATE := PYTHONPATH=bindings $(PYTHON) -m generator
 C_WARNINGS := -Wall -Wextra -Werror -pedantic
@@ -18,7 +19,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 .PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases clean
 .PHONY: bench bench-c bench-java bench-python bench-graphs test-models
-.PHONY: reference cpp-suites memcheck memcheck-short memcheck-long
+.PHONY: dist surface test-release reference cpp-suites memcheck memcheck-short memcheck-long
 
 library:
 	cargo build --release
@@ -27,6 +28,19 @@ $(LIBRARY) include/ndops.h: library
 
 install: $(LIBRARY) $(CPP_OPS)
 	sh bindings/install/install.sh '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' $(VERSION) $(LIBRARY) $(CPP_OPS)
+
+dist: $(LIBRARY) $(CPP_OPS) java $(TEST_ENV)/ready
+	rm -rf $(DIST)
+	mkdir -p $(DIST)
+	sh bindings/install/archive.sh $(DIST) $(VERSION) $(LIBRARY) $(CPP_OPS)
+	$(TEST_ENV)/bin/pip wheel --quiet --no-deps --wheel-dir $(DIST) .
+	cp $(foreach name,ndops ndops-nd4j,build/maven/org/ndops/$(name)/$(VERSION)/$(name)-$(VERSION).jar) $(DIST)
+	cd build/maven && tar --owner=0 --group=0 -czf '$(abspath $(DIST))/ndops-$(VERSION)-maven.tar.gz' \
+		org/ndops/*/$(VERSION)/*.pom org/ndops/*/$(VERSION)/*.jar
+
+# Adds what is newly public to surface/*.txt.
+surface: python java $(SIGNATURES) $(TEST_ENV)/ready
+	PYTHONPATH=tests:bindings/python $(TEST_ENV)/bin/python -m surface
 
 run: build/digits
 	build/digits examples/data/digits.csv
@@ -38,7 +52,7 @@ build/digits build/run_onnx: include/ndops.h $(LIBRARY)
 	$(CC) -std=c11 -O2 $(C_WARNINGS) -Iinclude $(filter %.c,$^) -o $@ \
 		-Ltarget/release -lndops -lm '-Wl,-rpath,$$ORIGIN/../target/release'
 
-test: test-rust test-cpp test-python test-package test-java run
+test: test-rust test-cpp test-python test-package test-java test-release run
 
 test-rust:
 	cargo test
@@ -72,6 +86,9 @@ memcheck-long:
 
 test-python: $(SIGNATURES) build/run_onnx $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/pytest -q --numprocesses 2
+
+test-release: dist python $(SIGNATURES)
+	$(TEST_ENV)/bin/pytest -q --numprocesses 2 tests/release
 
 lint: python $(TEST_ENV)/ready
 	cargo fmt --check

@@ -1,4 +1,4 @@
-"""`make install`, and projects outside the checkout that build against it. Their programs are the manual's."""
+"""`make install`, and projects outside the checkout that build against it."""
 
 import os
 import re
@@ -9,17 +9,11 @@ from pathlib import Path
 
 import pytest
 
-REPOSITORY = Path(__file__).parents[1]
-MANUAL = (REPOSITORY / "docs" / "c-and-cpp.md").read_text(encoding="utf-8")
-BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```$", MANUAL, re.DOTALL | re.MULTILINE)
+from manual import REPOSITORY, blocks
+
+PRINT_VERSION = "#include <ndops.h>\n#include <stdio.h>\nint main(void) { puts(ndops_version()); }\n"
 WARNINGS = ["-Wall", "-Wextra", "-Werror", "-pedantic", "-Wconversion", "-Wshadow"]
 CMAKE = Path(sys.executable).with_name("cmake")
-
-
-def examples(language):
-    """Each program, with the output that the manual shows after it."""
-    found = [(code, BLOCKS[index + 1][1]) for index, (kind, code) in enumerate(BLOCKS) if kind == language]
-    return pytest.mark.parametrize(("code", "output"), found, ids=range(len(found)))
 
 
 def run(*command, cwd=None, **environment):
@@ -49,21 +43,11 @@ def prefix(tmp_path_factory):
     return folder
 
 
-@examples("c")
-def test_a_c_project_builds_with_pkg_config(prefix, tmp_path, code, output):
-    (tmp_path / "main.c").write_text(code)
+def test_a_c_project_builds_with_pkg_config(library, prefix, tmp_path):
+    (tmp_path / "main.c").write_text(PRINT_VERSION)
     flags = pkg_config(prefix / "lib", "--cflags", "--libs")
     run("cc", "-std=c99", *WARNINGS, "main.c", *flags, f"-Wl,-rpath,{prefix / 'lib'}", cwd=tmp_path)
-    assert run(tmp_path / "a.out", cwd=tmp_path) == output
-
-
-@examples("cpp")
-def test_a_cpp_project_builds_with_cmake(prefix, tmp_path, code, output):
-    (tmp_path / "main.cpp").write_text(code)
-    # CMake would hide the warnings of an imported target's headers.
-    (tmp_path / "CMakeLists.txt").write_text("set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)\n" + dict(BLOCKS)["cmake"])
-    build_with_cmake(tmp_path, prefix)
-    assert run(tmp_path / "build" / "example", cwd=tmp_path) == output
+    assert run(tmp_path / "a.out").encode() == library.c.ndops_version() + b"\n"
 
 
 def test_a_staged_install_names_its_final_place_and_can_be_moved(library, tmp_path):
@@ -71,8 +55,8 @@ def test_a_staged_install_names_its_final_place_and_can_be_moved(library, tmp_pa
     moved = (tmp_path / "stage/opt/ndops").rename(tmp_path / "moved")
     assert pkg_config(moved / "lib/other", "--libs") == ["-L/opt/ndops/lib/other", "-lndops"]
 
-    (tmp_path / "main.c").write_text("#include <ndops.h>\n#include <stdio.h>\nint main() { puts(ndops_version()); }")
-    lists = dict(BLOCKS)["cmake"].replace("CXX", "C").replace("main.cpp", "main.c")
+    (tmp_path / "main.c").write_text(PRINT_VERSION)
+    lists = blocks("cmake")[0].code.replace("CXX", "C").replace("main.cpp", "main.c")
     (tmp_path / "CMakeLists.txt").write_text(lists)
     build_with_cmake(tmp_path, moved / "lib/other/cmake")
     assert run(tmp_path / "build" / "example").encode() == library.c.ndops_version() + b"\n"

@@ -15,17 +15,23 @@ JAVA_OPS := $(JAVA_GENERATED)/ndops/java/org/ndops/Ops.java
 JAVA_FORWARDERS := $(JAVA_GENERATED)/ndops-nd4j/java/org/ndops/nd4j/ForwardingNativeOps.java
 JNI_FORWARDERS := $(JAVA_GENERATED)/forwarders.c
 JAVA_INPUTS := $(JAVA_ABI) $(JAVA_OPS) $(JAVA_FORWARDERS) $(JAVA_NATIVE)/libndops_jni.so
+JAVA_SOURCES := $(shell find bindings/java/pom.xml bindings/java/ndops*/pom.xml bindings/java/ndops*/src/main) LICENSE
+JAVA_BUILT := build/java/built
 
 .PHONY: java install-java test-java test-spark
 
-java: $(JAVA_INPUTS)
+java: $(JAVA_BUILT)
+
+$(JAVA_BUILT): $(JAVA_INPUTS) $(JAVA_SOURCES)
 	$(MAVEN) $(OWN_REPOSITORY) install -DskipTests
+	touch $@
 
 install-java: $(JAVA_INPUTS)
 	$(MAVEN) install -DskipTests
 
 test-java: $(JAVA_INPUTS) $(TEST_ENV)/ready
 	$(MAVEN) $(OWN_REPOSITORY) install
+	touch $(JAVA_BUILT)
 	$(TEST_ENV)/bin/pytest -q tests/java --ignore tests/java/test_spark.py
 
 test-spark: java $(TEST_ENV)/ready

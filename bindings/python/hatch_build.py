@@ -1,6 +1,7 @@
 """Builds the library, and puts it and the generated modules into the package."""
 
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -24,5 +25,13 @@ class LibraryHook(BuildHookInterface):  # type: ignore[misc]
         for part in (library, parts / "_abi.py", parts / "ops.py"):
             build_data["force_include"][str(part)] = f"ndops/{part.name}"
         # Any Python 3 can load it through ctypes.
-        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-        build_data |= {"pure_python": False, "tag": f"py3-none-{platform}"}
+        build_data |= {"pure_python": False, "tag": f"py3-none-{_platform(library)}"}
+
+
+def _platform(library: Path) -> str:
+    """Names the oldest glibc that can load the library, so that pip refuses the wheel on an older one."""
+    platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+    headers = subprocess.check_output(["objdump", "--private-headers", library], text=True)
+    # Packed relocations came with glibc 2.36, and have a name in place of that number.
+    minors = re.findall(r"GLIBC_2\.(\d+)", headers.replace("GLIBC_ABI_DT_RELR", "GLIBC_2.36"))
+    return platform.replace("linux", f"manylinux_2_{max(map(int, minors))}") if minors else platform

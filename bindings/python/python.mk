@@ -3,12 +3,9 @@
 PACKAGE := bindings/python/ndops
 PACKAGE_PARTS := $(PACKAGE)/libndops.so $(PACKAGE)/_abi.py $(PACKAGE)/ops.py
 
-.PHONY: python wheel test-package
+.PHONY: python test-package
 
 python: $(PACKAGE_PARTS)
-
-wheel: $(TEST_ENV)/ready
-	$(TEST_ENV)/bin/pip wheel --quiet --no-deps --wheel-dir build/wheels .
 
 test-package: python $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/pytest -q --numprocesses 2 tests/python

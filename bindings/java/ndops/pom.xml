@@ -14,6 +14,13 @@
       <resource>
         <directory>${ndops.generated}/resources</directory>
       </resource>
+      <resource>
+        <directory>${ndops.root}</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>
