@@ -11,6 +11,7 @@ pub mod overlap;
 mod owned;
 mod primitive;
 pub mod recycling;
+pub mod reserve;
 mod scalar;
 mod scratch;
 pub mod shape_info;

@@ -57,17 +57,19 @@ fn replace<T: Copy>(held: &mut Cow<[T]>, items: &[T]) -> Result {
     Ok(())
 }
 
-/// A new, empty context. Free it with deleteGraphContext().
+/// A new, empty context; null on error. Free it with deleteGraphContext().
 #[unsafe(no_mangle)]
 pub extern "C" fn createGraphContext(_node_id: c_int) -> *mut OpaqueContext {
-    let generator = into_handle(OpaqueRandomGenerator::new(0, 0));
-    // SAFETY: the context owns the generator, and by the exports' contract no two calls advance it at once.
-    let randomness = unsafe { Randomness::lent(&raw mut (*generator).0) };
-    into_handle(OpaqueContext {
-        operands: Operands::default(),
-        arguments: Arguments::default(),
-        mode: Mode { randomness, ..Mode::default() },
-        generator,
+    guard("createGraphContext", || {
+        let generator = into_handle(OpaqueRandomGenerator::new(0, 0));
+        // SAFETY: the context owns the generator, and by the exports' contract no two calls advance it at once.
+        let randomness = unsafe { Randomness::lent(&raw mut (*generator).0) };
+        Ok(into_handle(OpaqueContext {
+            operands: Operands::default(),
+            arguments: Arguments::default(),
+            mode: Mode { randomness, ..Mode::default() },
+            generator,
+        }))
     })
 }
 

@@ -125,7 +125,7 @@ pub unsafe extern "C" fn execCustomOp(
     };
     guard_or(
         "execCustomOp",
-        |error: &Error| if error.breaks_signature() { VALIDATION } else { BAD_INPUT },
+        |error| if error.is_some_and(Error::breaks_signature) { VALIDATION } else { BAD_INPUT },
         || with_op(hash, run),
     )
 }

@@ -1,6 +1,6 @@
 //! Data buffers.
 
-use super::error::guard;
+use super::error::{guard, guard_release};
 use super::pointers::{borrow, delete, into_handle};
 use crate::array::{Block, Buffer, DType};
 use crate::error::Result;
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn dbSetSpecialBuffer(buffer: *mut OpaqueDataBuffer, _devi
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dbClose(buffer: *mut OpaqueDataBuffer) {
     // SAFETY: the exports' contract.
-    guard("dbClose", || unsafe { borrow(buffer, "the buffer") }.map(|buffer| buffer.0.replace(Block::EMPTY)));
+    guard_release("dbClose", || unsafe { borrow(buffer, "the buffer") }.map(|buffer| buffer.0.replace(Block::EMPTY)));
 }
 
 /// Frees the handle. Owned storage goes with its last handle or context.

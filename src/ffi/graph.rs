@@ -46,10 +46,10 @@ unsafe fn input_views<'a>(handles: *const *const NdopsArray, count: c_int) -> Re
     collected(unsafe { arrays("input", handles, count) }?.into_iter().map(NdopsArray::view))
 }
 
-/// An empty graph. Free it with ndops_graph_delete().
+/// An empty graph; null on error. Free it with ndops_graph_delete().
 #[unsafe(no_mangle)]
 pub extern "C" fn ndops_graph_create() -> *mut NdopsGraph {
-    into_handle(NdopsGraph(Graph::default()))
+    guard("ndops_graph_create", || Ok(into_handle(NdopsGraph(Graph::default()))))
 }
 
 /// The graph of an ONNX model; null on error. Free it with ndops_graph_delete().

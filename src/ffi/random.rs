@@ -60,11 +60,11 @@ fn long(generator: Generator, position: i64) -> i64 {
     bits.try_into().unwrap_or((bits % i64::MAX as u64) as i64)
 }
 
-/// A new generator. A zero root is replaced by the time, and a zero node by a fixed value. Free it with
-/// deleteRandomGenerator().
+/// A new generator; null on error. A zero root is replaced by the time, and a zero node by a fixed value. Free it
+/// with deleteRandomGenerator().
 #[unsafe(no_mangle)]
 pub extern "C" fn createRandomGenerator(root: i64, node: i64) -> *mut OpaqueRandomGenerator {
-    into_handle(OpaqueRandomGenerator::new(root, node))
+    guard("createRandomGenerator", || Ok(into_handle(OpaqueRandomGenerator::new(root, node))))
 }
 
 /// Frees a generator, which must not be a context's.

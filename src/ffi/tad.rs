@@ -20,18 +20,19 @@ fn address(words: &[i64]) -> *const i64 {
 }
 
 /// A new handle to the TADs that span `axes`. Negative axes count from the end; none, or INT_MAX, means
-/// all. On error the handle holds no TADs. Free it with deleteTadPack().
+/// all. On error the handle holds no TADs, or is null if memory has run out. Free it with deleteTadPack().
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tadOnlyShapeInfo(
     shape_info: *const i64,
     axes: *const c_int,
     axis_count: c_int,
 ) -> *mut OpaqueTadPack {
-    into_handle(OpaqueTadPack(guard("tadOnlyShapeInfo", || {
+    let pack = || {
         // SAFETY: the exports' contract.
         let (words, axes) = unsafe { (shape_words(shape_info)?, list(axes, axis_count, "the axes")?) };
         tad::pack(words, axes.iter().map(|&axis| axis.into()))
-    })))
+    };
+    guard("tadOnlyShapeInfo", || Ok(into_handle(OpaqueTadPack(guard("tadOnlyShapeInfo", pack)))))
 }
 
 /// The shape info that all the TADs share. It outlives the handle.

@@ -1,6 +1,7 @@
 //! The private rayon pool: when its threads are worth waking, and what becomes of them after `fork`.
 
 use super::board::{self, Visitor};
+use crate::array::try_vec;
 use parking_lot::{Mutex, MutexGuard};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -11,6 +12,8 @@ use std::time::{Duration, Instant};
 const WAKE_TIME: Duration = Duration::from_micros(50);
 /// How long a worker looks for another job before it goes back to sleep.
 const LINGER: Duration = Duration::from_micros(100);
+
+const STACK_BYTES: usize = 2 << 20;
 
 /// Only ever tried, never waited for.
 static WORKERS: Mutex<State> = Mutex::new(State { pool: None, streak: None });
@@ -60,14 +63,21 @@ impl Workers {
         let state = &mut *self.0;
         state.streak = None;
         if state.pool.as_ref().is_none_or(|pool| pool.current_num_threads() < count) {
-            let builder = ThreadPoolBuilder::new().num_threads(count.max(super::threads() - 1));
-            state.pool = builder.thread_name(|index| format!("ndops-{index}")).build().ok();
+            state.pool = start(count.max(super::threads() - 1));
         }
         if let Some(pool) = &state.pool {
             AWAKE.fetch_add(missing, SeqCst);
             (0..missing).for_each(|_| pool.spawn(watch));
         }
     }
+}
+
+#[cold]
+fn start(count: usize) -> Option<ThreadPool> {
+    // A thread that gets its stack but not its thread-local storage ends the process, so there must be room to spare.
+    try_vec::<u8>(count * 2 * STACK_BYTES).map(std::hint::black_box).ok()?;
+    let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
+    builder.thread_name(|index| format!("ndops-{index}")).build().ok()
 }
 
 fn watch() {

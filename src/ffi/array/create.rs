@@ -5,7 +5,7 @@ use crate::array::{Array, DType, DTypes, Dims, Order, recycling, shape_info};
 use crate::engine;
 use crate::error::Result;
 use crate::ffi::data_buffer::OpaqueDataBuffer;
-use crate::ffi::error::guard;
+use crate::ffi::error::{guard, guard_release};
 use crate::ffi::pointers::{self, borrow, delete, into_handle, list};
 use crate::ffi::shape::decode_order;
 use std::ffi::{c_char, c_int, c_void};
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn ndops_array_empty(
 /// an error.
 #[unsafe(no_mangle)]
 pub extern "C" fn ndops_set_pool_limit(bytes: i64) {
-    guard("ndops_set_pool_limit", || {
+    guard_release("ndops_set_pool_limit", || {
         ensure!(bytes >= 0, "the limit is {bytes}; it must not be negative");
         recycling::set_limit(bytes as usize);
         Ok(())
