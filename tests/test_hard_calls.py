@@ -134,3 +134,13 @@ def test_a_long_segment_is_summed_without_drift(library):
 def test_the_largest_unsigned_id_is_not_minus_one(library):
     inputs = [np.array([2**64 - 1], np.uint64), np.array([5.0]), np.array(7.0), np.array(1)]
     assert custom.evaluate(library, "sparse_to_dense_mask", inputs, Arguments(i=[-1]))[0].tolist() == [7]
+
+
+@pytest.mark.parametrize("axes", [(0, 2, 4), (1, 3, 5), (0, 5), (0, 1, 4)])
+@pytest.mark.parametrize("order", "CF")
+def test_many_short_axes_reduce_in_two_steps(library, rng, axes, order):
+    x = np.asarray(rng.integers(-99, 99, (7, 5, 5, 13, 11, 9)), np.float64, order)
+    references = {"sum": np.sum, "max": np.max, "mean": np.mean, "sqnorm": lambda x, axes: np.sum(x * x, axes)}
+    for name, reference in references.items():
+        (z,) = custom.evaluate(library, f"reduce_{name}", [x], Arguments(i=axes))
+        np.testing.assert_allclose(z, reference(x, axes), rtol=1e-15, err_msg=name)

@@ -21,6 +21,7 @@ const LEAF: usize = 4096;
 const DIRECT_LEAF: usize = 8 * LEAF;
 /// The longest row for a fold that need not keep it in cache.
 const SINGLE_PASS_ROW: usize = 4 * LEAF;
+const FEWEST_LEAVES: usize = 8;
 /// Bytes of state for one group.
 const STATE_BYTES: usize = 16 << 10;
 
@@ -75,8 +76,8 @@ impl<'a> Geometry<'a> {
 
         // Vectors go along whichever axis is closer in memory, unless it is too short to fill them.
         let kept_is_closer = spacing(&kept) < spacing(&reduced);
-        // Finding a position costs more for each row, so that needs longer ones.
-        let fills_vectors = reduced.len >= if fold.positional { 3 * SHORT } else { SHORT };
+        // Merging a row's lanes costs as much as transposing it would, up to some length.
+        let fills_vectors = reduced.len >= if fold.input.size() == 8 { 3 * SHORT } else { 5 * SHORT };
         let along = if kept.len < SHORT { reduced.len >= kept.len } else { fills_vectors && !kept_is_closer };
         let cols = if along { &reduced } else { &kept };
 
@@ -95,7 +96,9 @@ impl<'a> Geometry<'a> {
             let width =
                 if direct { most_outputs } else { most_outputs.min(LEAF / reduced.len.min(SHORT) / SHORT * SHORT) }
                     .min(kept.len);
-            (width, (LEAF / width).clamp(SHORT, 128))
+            // Each leaf's states must be merged, so leaves are tall while there are enough to share out.
+            let rows = if direct { reduced.len / FEWEST_LEAVES } else { 0 };
+            (width, rows.max(LEAF / width).clamp(SHORT, 128))
         } else if kept_is_closer {
             // The few outputs share cache lines, so they must share leaves.
             (kept.len, LEAF / kept.len / LONG_ROW * LONG_ROW)
@@ -130,6 +133,11 @@ impl<'a> Geometry<'a> {
 
     pub fn groups(&self) -> usize {
         self.outer_kept.len() * self.group_pieces.count
+    }
+
+    /// Whether the axes are so short that walking from leaf to leaf costs more than folding them.
+    pub fn has_tiny_leaves(&self) -> bool {
+        self.kept.len * self.reduced.len < LEAF / 4 && self.groups() * self.leaves() >= 64
     }
 
     pub fn leaves(&self) -> usize {

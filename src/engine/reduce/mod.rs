@@ -9,7 +9,7 @@ mod tree;
 
 use super::copy::isolating;
 use super::pool::{self, Shared};
-use crate::array::{Axes, Scratch, View, ViewMut, overlap};
+use crate::array::{Axes, Scratch, ScratchArray, View, ViewMut, overlap};
 use crate::error::Result;
 use crate::kernels::fold::Fold;
 use crate::kernels::{Kernel, Params};
@@ -34,6 +34,17 @@ impl Reduction {
     fn planes(&self) -> usize {
         self.terms_count() * self.fold.planes()
     }
+}
+
+/// Those of the axes that step over long runs, if they are worth reducing first, into a small temporary.
+fn outer_axes(input: &View, axes: Axes) -> Option<Axes> {
+    const LONG_RUN: usize = 128;
+    const MOST_PARTIALS: usize = 1 << 17;
+    let outer = axes.iter().filter(|&axis| input.strides()[axis].unsigned_abs() >= LONG_RUN);
+    // No axes parse as all of them, which is turned down below.
+    let outer = Axes::parse(outer.map(|axis| axis as i64), input.rank()).ok()?;
+    let len = outer.len_in(input.dims());
+    (len >= 4 && len < axes.len_in(input.dims()) && input.len() / len <= MOST_PARTIALS).then_some(outer)
 }
 
 /// Reduces non-empty `inputs` of one shape. The outputs have that shape with `axes` at length 1, and one dtype and layout.
@@ -67,6 +78,15 @@ pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, outputs: &[&V
 
     // SAFETY: groups have outputs of their own, and no output overlaps an input.
     let geometry = unsafe { Shared::new(Geometry::new(reduction, inputs, axes, outputs)) };
+    if fold.regroups
+        && terms.is_none()
+        && geometry.has_tiny_leaves()
+        && let Some(outer) = outer_axes(inputs[0], axes)
+    {
+        let mut partial = ScratchArray::new(fold.state(), &outer.collapse(dims))?;
+        reduce(&Reduction { finish: None, ..*reduction }, inputs, outer, &[&partial.view_mut()])?;
+        return reduce(reduction, &[&partial.view()], axes, outputs);
+    }
     let (groups, leaves, threads) = (geometry.groups(), geometry.leaves(), pool::threads_for(geometry.nanos));
     if threads == 1 || leaves == 1 || groups >= 4 * threads {
         return pool::for_each(groups, geometry.nanos, |groups| {

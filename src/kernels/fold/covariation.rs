@@ -24,6 +24,7 @@ pub fn covariation(dtype: DType) -> Fold {
         merge: (MERGE.kernel)(F::DTYPE),
         positional: false,
         single_pass: false,
+        regroups: false,
     })
 }
 

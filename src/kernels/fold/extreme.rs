@@ -87,6 +87,31 @@ impl<P: Primitive, const MAX: bool> Extreme<P, MAX> {
         }
         Some((first as usize, winner))
     }
+
+    /// Each column's best value and its row. Without `CARE`, `None` if there may be a NaN.
+    #[inline(always)]
+    fn down<I: Isa, const N: usize, const CARE: bool>(columns: Columns<P, N>) -> Option<([P; N], [u32; N])> {
+        let mut best = columns.row::<I>(0);
+        let (mut best_row, mut sums) = ([0u32; N], best);
+        for row in 1..columns.rows() {
+            let values = columns.row::<I>(row);
+            for lane in 0..N {
+                let (value, held) = (values[lane], best[lane]);
+                let wins = if CARE {
+                    !Self::holds(held, value)
+                } else if MAX {
+                    value > held
+                } else {
+                    value < held
+                };
+                best[lane] = if wins { value } else { held };
+                best_row[lane] = if wins { row as u32 } else { best_row[lane] };
+                sums[lane] = sums[lane].add(value);
+            }
+        }
+        let (best, best_row, sums) = std::hint::black_box((best, best_row, sums));
+        (CARE || !sums.iter().fold(false, |found, sum| found | sum.is_nan())).then_some((best, best_row))
+    }
 }
 
 /// The index of the first match, which must exist. Whole chunks are ruled out with vector compares.
@@ -127,16 +152,12 @@ impl<P: Primitive, const MAX: bool> Folding<2> for Extreme<P, MAX> {
 
     #[inline(always)]
     fn across<I: Isa, const N: usize>(columns: Columns<P, N>, positions: Positions) -> [[i64; N]; 2] {
-        let (mut best, mut best_row) = (columns.row::<I>(0), [0u32; N]);
-        for row in 1..columns.rows() {
-            let values = columns.row::<I>(row);
-            for lane in 0..N {
-                let (value, held) = (values[lane], best[lane]);
-                let holds = Self::holds(held, value);
-                best[lane] = if holds { held } else { value };
-                best_row[lane] = if holds { best_row[lane] } else { row as u32 };
-            }
-        }
+        let (best, best_row) = Self::down::<I, N, false>(columns)
+            .or_else(
+                #[inline(always)]
+                || Self::down::<I, N, true>(columns),
+            )
+            .expect("with care, there is an answer");
         [
             map_lanes(best_row, 0, |row| positions.first + i64::from(row) * positions.step),
             map_lanes(best, 0, Self::rank),

@@ -3,8 +3,11 @@
 use super::GROUP;
 use crate::kernels::Rows;
 use crate::kernels::element::{Element, Unaligned, map_lanes};
-use crate::simd::Isa;
+use crate::simd::{self, CACHE_LINE, Isa};
 use std::marker::PhantomData;
+
+/// How far to the right of its columns a fold asks for each row.
+const PREFETCH_BYTES: usize = 256;
 
 #[inline(always)]
 fn in_every_lane<A: Copy, const K: usize, const N: usize>(values: [A; K]) -> [[A; N]; K] {
@@ -131,6 +134,10 @@ impl<S: Element, const N: usize> Columns<S, N> {
     #[inline(always)]
     pub fn row<I: Isa>(self, row: usize) -> [S::Compute; N] {
         assert!(row < self.rows);
+        // A tile has more rows than the hardware can follow.
+        for line in 0..N * size_of::<S>() / CACHE_LINE {
+            simd::prefetch(self.data.row(row).wrapping_add(PREFETCH_BYTES + line * CACHE_LINE));
+        }
         // SAFETY: as promised to `new`.
         S::load::<I, N>(unsafe { &*self.data.row(row).cast() })
     }

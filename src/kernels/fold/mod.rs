@@ -12,7 +12,7 @@ mod monoid;
 use super::element::{Element, Unaligned};
 use super::{Kernel, Rows, Tile};
 use crate::array::{DType, Primitive};
-use crate::simd::{self, Isa, Routine};
+use crate::simd::{self, Isa, Routine, Vector};
 pub use covariation::covariation;
 pub use extreme::{position_of_max, position_of_min};
 use lanes::Columns;
@@ -42,6 +42,8 @@ pub struct Fold {
     pub positional: bool,
     /// Whether each element is read about once, so that a tile need not stay in the first-level cache.
     pub single_pass: bool,
+    /// Whether folding the results of parts gives that of the whole.
+    pub regroups: bool,
 }
 
 impl Fold {
@@ -56,6 +58,7 @@ impl Fold {
             merge,
             positional: F::POSITIONAL,
             single_pass: F::SINGLE_PASS,
+            regroups: false,
         }
     }
 
@@ -138,8 +141,11 @@ impl<F: Folding<PLANES>, const PLANES: usize> Across<F, PLANES> {
 impl<F: Folding<PLANES>, const PLANES: usize> Routine<Job> for Across<F, PLANES> {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &Job) {
-        // Memory delivers fastest when each row is read several cache lines at a time.
-        let goes_wide = PLANES == 1 && F::State::DTYPE == DType::F32;
+        // Memory delivers fastest when each row is read several cache lines at a time, if the registers allow.
+        let goes_wide = match PLANES {
+            1 => F::State::DTYPE == DType::F32,
+            _ => F::In::STORED == DType::F32 && I::F32::LANES == GROUP,
+        };
         // SAFETY: the tile is at least a group wide.
         unsafe {
             match job.tile.cols {

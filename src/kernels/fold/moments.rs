@@ -75,6 +75,7 @@ fn centred(squares: f64, sum: f64, offset: f64) -> f64 {
 impl<F: Float> Folding<4> for Moments<F> {
     type In = F;
     type State = f64;
+    const SINGLE_PASS: bool = !F::IS_DOUBLE;
 
     #[inline(always)]
     fn along<I: Isa>(row: &[Unaligned<F>], _: Positions) -> [f64; 4] {

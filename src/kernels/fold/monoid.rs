@@ -20,7 +20,7 @@ pub fn sum(dtype: DType) -> Fold {
 }
 
 pub fn sum_of_squares(dtype: DType) -> Fold {
-    with_float!(dtype, F => fold::<Squares, F, F>())
+    Fold { regroups: false, ..with_float!(dtype, F => fold::<Squares, F, F>()) }
 }
 
 pub fn product(dtype: DType) -> Fold {
@@ -46,7 +46,8 @@ pub fn max_of<I: Isa, P: Primitive>(row: &[Unaligned<P>]) -> P {
 }
 
 fn fold<M: Monoid, S: Element, P: Primitive>() -> Fold {
-    Fold::of::<MonoidFold<M, S, P>, 1>(Kernel::of::<MonoidFold<M, P, P>, 2, 1>())
+    let fold = Fold::of::<MonoidFold<M, S, P>, 1>(Kernel::of::<MonoidFold<M, P, P>, 2, 1>());
+    Fold { regroups: S::STORED == P::DTYPE, ..fold }
 }
 
 pub(super) trait Monoid: 'static {
