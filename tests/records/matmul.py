@@ -129,6 +129,9 @@ class Matmul(Record):
             for m, k, n in ((2, 4096, 64), (16, 9001, 17)):
                 yield product(*operands(rng, dtype, m, k, n), (1, 0), 0.5)
             yield product(draw(rng, (301, 9, 7), dtype), draw(rng, (301, 7, 11), dtype))
+            yield product(draw(rng, (3, 1, 3, 3), dtype), draw(rng, (1, 1031, 3, 2), dtype))
+            x, y = operands(rng, dtype, 5003, 3, 3)
+            yield product(x, y, (1, 0), 0.5, -2, draw(rng, (5003, 3), dtype))
         for dtype in (BFLOAT16, INT32, INT8):
             yield product(*operands(rng, dtype, 37, 1201, 43))
 

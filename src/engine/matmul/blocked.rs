@@ -125,6 +125,11 @@ impl Task<'_> {
                 None if self.b_bytes == 0 => {
                     Panels { first: Rows::new(b.start, b.row_stride), stride: (gemm.panel_cols * size) as isize }
                 }
+                // A single panel need be no wider than its registers.
+                None if block.n < gemm.panel_cols => Panels {
+                    first: Rows::new(scratch, (block.n.next_multiple_of(gemm.register_cols) * size) as isize),
+                    stride: 0,
+                },
                 None => Panels::packed(gemm, scratch, depth),
             };
             if self.b_bytes != 0 && depth != 0 {
@@ -146,8 +151,9 @@ impl Task<'_> {
                 for (first, rows) in strips(height) {
                     let c = array::from_fn(|row| block.c.at(top + first + row, 0));
                     let addends = array::from_fn(|row| held.at(top + first + row, 0).cast_const());
+                    let next_a = a.stride.wrapping_mul(rows as isize);
                     let a = array::from_fn(|row| a.row(first + row).cast_const());
-                    let strip = Strip { a, runs, b: panels, c, addends, cols: block.n, scaling };
+                    let strip = Strip { a, next_a, runs, b: panels, c, addends, cols: block.n, scaling };
                     // SAFETY: the strip's first `rows` lie in the block, and the panels' rows are whole registers.
                     unsafe { gemm.strips[rows - 1](&strip) };
                 }

@@ -1,6 +1,7 @@
 //! Batched matrix products in any layout and dtype.
 
 mod blocked;
+mod narrow;
 mod pack;
 mod vector;
 
@@ -80,6 +81,9 @@ pub fn matmul_then(
         return pool::for_each(batch.len(), nanos, |mut steps| {
             steps.try_for_each(|step| product.run(gemm, batch.offsets(step)))
         });
+    }
+    if narrow::suits(gemm, &product) {
+        return narrow::run(gemm, &product, batch);
     }
     if product.c.col_stride == gemm.dtype.size() as isize {
         blocked::run(gemm, &product, &batch, [0, 1], packed, nanos, epilogue.and_then(|own| own.claim(views[2])))

@@ -13,6 +13,8 @@ use std::ops::Range;
 /// Bytes of a row of `a` multiplied in one go. Results depend on this, so it is the same on every CPU.
 const DEPTH_BYTES: usize = 2048;
 
+static ZERO_REGISTER: [u8; 64] = [0; 64];
+
 pub(super) fn depth_pieces(gemm: &Gemm, k: usize) -> Pieces {
     // A short last piece would pay the full price for reading and writing `c`.
     Pieces::even(k, DEPTH_BYTES / gemm.dtype.size())
@@ -50,16 +52,17 @@ impl Panels {
     pub unsafe fn fill(self, gemm: &Gemm, b: Strided, tile: Tile) {
         let size = gemm.dtype.size();
         // Reading a few rows right across, rather than each panel right down, keeps to memory order.
-        let bands = Pieces::new(tile.rows, if b.col_stride == size as isize { 8 } else { tile.rows });
         let panels = Pieces::new(tile.cols, gemm.panel_cols);
+        let bands =
+            Pieces::new(tile.rows, if b.col_stride == size as isize && panels.count > 1 { 8 } else { tile.rows });
         for (row, rows) in (0..bands.count).map(|band| bands.get(band)) {
             for panel in 0..panels.count {
                 let ((col, cols), to) = (panels.get(panel), self.skip(panel).first.strided(size).from(row, 0));
-                let padding = cols.next_multiple_of(gemm.register_cols) - cols;
                 // SAFETY: a part of the tile goes to its place in a panel, whose rows are whole registers.
                 unsafe {
-                    for row in (0..rows).filter(|_| padding > 0) {
-                        to.at(row, cols).write_bytes(0, padding * size);
+                    if let ragged @ 1.. = cols % gemm.register_cols {
+                        let zeros = Rows::new(ZERO_REGISTER.as_ptr().cast_mut(), 0).strided(size);
+                        moves::copy(zeros, to.from(0, cols - ragged), Tile { rows, cols: gemm.register_cols }, size);
                     }
                     moves::copy(b.from(row, col), to, Tile { rows, cols }, size);
                 }

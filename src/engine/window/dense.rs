@@ -82,6 +82,9 @@ pub fn run(
                             let c = array::from_fn(|row| point(row).output.wrapping_add(output_offset));
                             let strip = Strip {
                                 a: array::from_fn(|row| point(row).input.wrapping_add(group * group_inputs * size)),
+                                next_a: points
+                                    .get(first + rows)
+                                    .map_or(0, |next| next.input.addr().wrapping_sub(point(0).input.addr()) as isize),
                                 runs: &runs,
                                 b: panels,
                                 c,

@@ -1,11 +1,13 @@
 //! Matrix products: a register-tiled kernel for matrices, and two streaming ones for vectors.
 
+mod narrow;
 mod strip;
 mod vector;
 
 use crate::array::{DType, Scalar};
 use crate::kernels::element::with_types;
 use crate::simd::{self, Isa, Routine, Vector, Vectored};
+pub use narrow::Narrow;
 use std::cell::Cell;
 use std::marker::PhantomData;
 pub use strip::{Panels, Run, STRIP_ROWS, Strip};
@@ -34,6 +36,7 @@ pub struct Gemm {
     pub register_cols: usize,
     /// By the number of rows, less one.
     pub strips: [unsafe fn(&Strip); STRIP_ROWS],
+    pub narrow: unsafe fn(&Narrow),
     /// Each row of the matrix, dotted with the vector.
     pub dot_rows: unsafe fn(&MatVec),
     /// The rows of the matrix, weighted by the vector and summed.
@@ -58,6 +61,7 @@ impl Gemm {
             panel_cols: register_cols * registers,
             register_cols,
             strips: strip::routines::<P>(),
+            narrow: simd::compile::<narrow::Multiply<P>, _>(),
             dot_rows: simd::compile::<vector::DotRows<P>, _>(),
             combine_rows: simd::compile::<vector::CombineRows<P>, _>(),
             finish: vector::finish::<P>,

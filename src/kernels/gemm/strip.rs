@@ -31,6 +31,8 @@ pub struct Panels {
 /// runs, and the others for `cols`.
 pub struct Strip<'a> {
     pub a: [*const u8; STRIP_ROWS],
+    /// Bytes from a row of `a` to the same row of the next strip, which is fetched meanwhile. Any value is harmless.
+    pub next_a: isize,
     pub runs: &'a [Run],
     pub b: Panels,
     pub c: [*mut u8; STRIP_ROWS],
@@ -98,7 +100,14 @@ impl<P: Vectored> Tile<'_, P> {
         for run in self.strip.runs {
             let a: [_; ROWS] = std::array::from_fn(|row| self.strip.a[row].wrapping_offset(run.a_offset).cast::<P>());
             let mut b = self.b.row(run.b_row);
+            // Each panel asks for two of the next strip's rows, where the arithmetic leaves loads to spare.
+            let pair = 2 * self.first / (WIDTH * V::LANES);
+            let coming = [pair, pair + 1]
+                .map(|row| self.strip.a[row % ROWS].wrapping_offset(run.a_offset.wrapping_add(self.strip.next_a)));
             for step in 0..run.len {
+                if WIDTH == 4 {
+                    coming.iter().for_each(|row| simd::prefetch(row.cast::<P>().wrapping_add(step)));
+                }
                 let mut right = [V::splat(P::ZERO); WIDTH];
                 for register in 0..WIDTH {
                     // SAFETY: the panel's rows are whole registers.
