@@ -4,6 +4,8 @@
 //! saturates, so every instruction set gives the same integers.
 
 pub const DOT_LANES: usize = 16;
+/// The greatest [`Dot::ACROSS`].
+pub const MOST_ACROSS: usize = 4;
 
 /// What a lane of each operand holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,7 +93,7 @@ mod x86 {
     }
 
     macro_rules! dot {
-        ($name:ident($registers:ty): $factors:ident, $across:literal, |$sums:ident, $left:ident, $right:ident| $step:expr) => {
+        ($name:ident($registers:ty): $factors:ident, $across:expr, |$sums:ident, $left:ident, $right:ident| $step:expr) => {
             #[derive(Clone, Copy)]
             struct $name($registers);
 
@@ -121,7 +123,7 @@ mod x86 {
         };
     }
 
-    dot!(Vnni(__m512i): Bytes, 4, |sums, left, right| _mm512_dpbusd_epi32(sums, left, right));
+    dot!(Vnni(__m512i): Bytes, super::MOST_ACROSS, |sums, left, right| _mm512_dpbusd_epi32(sums, left, right));
     // AVX2's own product of bytes saturates, so its factors are twice as wide.
     dot!(Avx2([__m256i; 2]): Shorts, 1, |sums, left, right| [
         _mm256_add_epi32(sums[0], _mm256_madd_epi16(left[0], right[0])),

@@ -2,6 +2,7 @@
 //!
 //! The depth is counted in words: the 32 bits that hold the [`Factors`] of one lane.
 
+use crate::kernels::Rows;
 use crate::kernels::window::Point;
 use crate::simd::dot::{self, DOT_LANES, Dot, DotRoutine, Factors};
 use std::cell::Cell;
@@ -54,11 +55,23 @@ pub struct Totals<'a> {
     pub totals: &'a [Cell<i32>],
 }
 
+/// Fills a panel from a matrix of factors, and sums each column.
+///
+/// The matrix must have the rows of `depth` words, and be valid for [`DOT_LANES`] columns for each of `sums`. The panel
+/// must have room for those.
+pub struct Packing<'a> {
+    pub matrix: Rows,
+    pub depth: usize,
+    pub panel: *mut u8,
+    pub sums: &'a [Cell<[i32; DOT_LANES]>],
+}
+
 #[derive(Clone, Copy)]
 pub struct Products {
     pub factors: Factors,
     /// A panel has this many columns, or [`DOT_LANES`].
     pub panel_cols: usize,
+    pub pack: unsafe fn(&Packing),
     pub multiply: unsafe fn(&Product),
     pub total: unsafe fn(&Totals),
 }
@@ -73,6 +86,8 @@ impl Products {
             factors,
             panel_cols: across * DOT_LANES,
             // SAFETY: the caller's promises are passed on.
+            pack: |job| unsafe { dot::compile::<Kernel, _>()(job) },
+            // SAFETY: as above.
             multiply: |job| unsafe { dot::compile::<Kernel, _>()(job) },
             // SAFETY: as above.
             total: |job| unsafe { dot::compile::<Kernel, _>()(job) },
@@ -86,6 +101,42 @@ impl DotRoutine<Cell<(Factors, usize)>> for Kernel {
     #[inline(always)]
     unsafe fn run<D: Dot>(form: &Cell<(Factors, usize)>) {
         form.set((D::FACTORS, D::ACROSS));
+    }
+}
+
+impl DotRoutine<Packing<'_>> for Kernel {
+    #[inline(always)]
+    unsafe fn run<D: Dot>(job: &Packing) {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match D::FACTORS {
+                Factors::Bytes => pack::<D, u8>(job),
+                Factors::Shorts => pack::<D, u16>(job),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn pack<D: Dot, Bits: Copy + Into<i32>>(&Packing { matrix, depth, panel, sums }: &Packing) {
+    let (per_word, bits) = (WORD / size_of::<Bits>(), 8 * size_of::<Bits>());
+    let ones = D::from_lanes([(0..per_word).map(|place| 1 << (place * bits)).sum(); DOT_LANES]);
+    for word in 0..depth {
+        for (register, sum) in sums.iter().enumerate() {
+            let mut words = [0; DOT_LANES];
+            for place in 0..per_word {
+                let row = matrix.row(word * per_word + place).cast::<[Bits; DOT_LANES]>();
+                // SAFETY: the matrix has this row, and these columns.
+                let factors = unsafe { row.add(register).read_unaligned() };
+                for lane in 0..DOT_LANES {
+                    words[lane] |= factors[lane].into() << (place * bits);
+                }
+            }
+            // SAFETY: the panel has a row of registers for each word of the depth.
+            unsafe { panel.cast::<[i32; DOT_LANES]>().add(word * sums.len() + register).write_unaligned(words) };
+            sum.set(D::from_lanes(sum.get()).add_products(ones, D::from_lanes(words)).to_lanes());
+            crate::kernels::end_of_chunk();
+        }
     }
 }
 

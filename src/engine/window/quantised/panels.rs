@@ -6,13 +6,14 @@
 //! `Σ(x - a)(w - b) = Σxw - b·Σx - a·Σ(w - b)`
 
 use super::{Rescaling, Weights};
-use crate::array::{Block, DType, Dims, Primitive, View, ViewMut, try_vec};
-use crate::engine::{filled, map};
+use crate::array::{Block, DType, Dims, Primitive, Scalar, ScratchArray, View, try_vec};
+use crate::engine::{fill, filled, map};
 use crate::error::Result;
-use crate::kernels::Params;
 use crate::kernels::quantised::coding::shift;
-use crate::kernels::quantised::product::{Columns, Products, WORD};
-use crate::simd::dot::{DOT_LANES, Factors};
+use crate::kernels::quantised::product::{Columns, Packing, Products, WORD};
+use crate::kernels::{Params, Rows};
+use crate::simd::dot::{DOT_LANES, Factors, MOST_ACROSS};
+use std::cell::Cell;
 use std::ops::Range;
 
 pub struct Panels {
@@ -64,9 +65,10 @@ impl Panels {
         let (group_outputs, rows) = (outputs / groups, window.iter().product::<usize>() * padded_inputs);
 
         // A panel's last register may read past its outputs, into the next row.
-        let mut matrix = filled(P::ZERO, rows * outputs + DOT_LANES)?;
+        let mut room = ScratchArray::new(P::DTYPE, &[rows * outputs + DOT_LANES])?;
         let dims: Dims = window.iter().copied().chain([padded_inputs, outputs]).collect();
-        let padded = ViewMut::of_mut_slice(&mut matrix[..rows * outputs]).reshape(&dims).expect("it is dense");
+        let padded = room.view_mut().narrow(0, 0..rows * outputs).reshape(&dims).expect("it is dense");
+        fill(Scalar::Signed(0), &padded.narrow(window.len(), inputs..padded_inputs))?;
         let unpadded = padded.narrow(window.len(), 0..inputs);
         map(&shift::<P>(), &Params::NONE, &[weights.codes, &View::of_slice(origins)], &[&unpadded])?;
 
@@ -85,14 +87,18 @@ impl Panels {
         };
         panels.cut(group_outputs);
         for panel in &panels.list {
-            let (across, start) = (panel.columns.len(), panels.start_of(panel).cast::<[[P; PER_WORD]; DOT_LANES]>());
-            for (register, columns) in panels.columns[panel.columns.clone()].iter_mut().enumerate() {
-                let (first, mut sums) = (panel.outputs.start + register * DOT_LANES, [0; DOT_LANES]);
-                for word in 0..rows / PER_WORD {
-                    let words = interleave(&matrix[word * PER_WORD * outputs + first..], outputs, &mut sums);
-                    // SAFETY: the block has a row of the panel's registers for each word of the depth.
-                    unsafe { start.add(word * across + register).write(words) };
-                }
+            let sums = &mut [[0; DOT_LANES]; MOST_ACROSS][..panel.columns.len()];
+            let first = padded.data().wrapping_add(panel.outputs.start * size_of::<P>());
+            let packing = Packing {
+                matrix: Rows::new(first, (outputs * size_of::<P>()) as isize),
+                depth: panels.depth,
+                panel: panels.start_of(panel),
+                sums: Cell::from_mut(sums).as_slice_of_cells(),
+            };
+            // SAFETY: the matrix has room after its last row, and the block was sized for all the panels.
+            unsafe { (products.pack)(&packing) };
+            for (register, (columns, sums)) in panels.columns[panel.columns.clone()].iter_mut().zip(sums).enumerate() {
+                let first = panel.outputs.start + register * DOT_LANES;
                 for (lane, output) in (first..panel.outputs.end).take(DOT_LANES).enumerate() {
                     let offset = weights.offsets[output] - origins[output % origins.len()];
                     let centred_sum = sums[lane] - offset * rows as i32;
@@ -126,21 +132,6 @@ impl Panels {
     pub fn start_of(&self, panel: &Panel) -> *mut u8 {
         self.words.start().wrapping_add(panel.columns.start * DOT_LANES * self.depth * WORD)
     }
-}
-
-/// Makes a word of each column of the first few rows, and adds it to that column's sum.
-#[inline(always)]
-fn interleave<P: Primitive, const PER_WORD: usize>(
-    matrix: &[P],
-    row_len: usize,
-    sums: &mut [i32; DOT_LANES],
-) -> [[P; PER_WORD]; DOT_LANES] {
-    let rows: [&[P; DOT_LANES]; PER_WORD] =
-        std::array::from_fn(|row| matrix[row * row_len..].first_chunk().expect("the matrix is padded"));
-    for row in rows {
-        sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight.convert::<i32>());
-    }
-    std::array::from_fn(|lane| rows.map(|row| row[lane]))
 }
 
 /// An infinite factor would turn a sum of zero into NaN.
