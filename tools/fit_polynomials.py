@@ -49,6 +49,10 @@ def erfc_factor(t: mpf) -> mpf:
     return erfc(x) * exp(x * x) / t
 
 
+def tail_place(u: mpf) -> mpf:
+    return 1 / (u + mpf(0.32)) - 1
+
+
 def mills_numerator(x: mpf) -> mpf:
     """Over `MILLS_DENOMINATOR` of src/kernels/maths/erf.rs, it is the normal tail over the normal density."""
     return (
@@ -93,7 +97,7 @@ FITS = [
         lambda z: sqrt(z) / erf(sqrt(z)),
         (0, 1),
         6,
-        None,
+        12,
     ),
     Fit(
         "ERF_FAR",
@@ -102,6 +106,15 @@ FITS = [
         lambda u: erfc(u + 1),
         (0, 3),
         5,
+        None,
+    ),
+    Fit(
+        "ERF_TAIL",
+        "`erf(x) = 1 - P(1/(1 + x) - 0.32)·exp(-x²)` for `1 ≤ x ≤ 6`, in `f64`.",
+        lambda u: erfc(tail_place(u)) * exp(tail_place(u) ** 2),
+        lambda u: exp(-(tail_place(u) ** 2)),
+        (1 / 7 - 0.32, 0.5 - 0.32),
+        13,
         None,
     ),
     Fit(

@@ -1,6 +1,7 @@
-//! The error function. `f64` has no wider type to absorb rounding, and uses the scalar `libm`.
+//! The error function. For its complement, `f64` has no wider type to absorb rounding, and uses the scalar `libm`.
 
-use super::coefficients::{ERF_FAR, ERF_NEAR, ERFC, EXP2, MILLS};
+use super::coefficients::{ERF_FAR, ERF_NEAR, ERF_TAIL, ERFC, EXP2, MILLS};
+use super::per_type;
 use crate::array::Float;
 use crate::kernels::{Lane, select};
 use crate::simd::Isa;
@@ -12,13 +13,14 @@ const MILLS_DENOMINATOR: &[f64] = &[1.0, 7.5894844, 25.370301, 42.059351, 28.508
 impl<F: Float, I: Isa> Lane<F, I> {
     #[inline(always)]
     pub fn erf(self) -> Self {
-        if F::IS_DOUBLE {
-            return self.scalar(libm::erf);
-        }
-        let size = self.abs().at_most(4.0);
-        let near = size.square().polynomial(ERF_NEAR).mul_add(size, size);
-        let far = 1.0 - (size - 1.0).polynomial(ERF_FAR).exp2_roughly();
-        select(size < 1.0, near, far).copysign(self)
+        let size = self.abs().at_most(per_type::<F>(4.0, 6.0));
+        let near = size.square().polynomial(ERF_NEAR.of::<F>()).mul_add(size, size);
+        let tail = if F::IS_DOUBLE {
+            (1.0 / (size + 1.0) - 0.32).polynomial(ERF_TAIL) * (-size.square()).exp_moderate()
+        } else {
+            (size - 1.0).polynomial(ERF_FAR).exp2_roughly()
+        };
+        select(size < 1.0, near, 1.0 - tail).copysign(self)
     }
 
     /// `2^x` for moderate `x`, good to 2^-23: enough for a term that is subtracted from 1 and below 0.16.
