@@ -68,7 +68,10 @@ pub fn for_each(units: usize, nanos: usize, body: impl Fn(Range<usize>) -> Resul
 }
 
 fn share(units: usize, nanos: usize, threads: usize, body: &(dyn Fn(Range<usize>) -> Result + Sync)) -> Result {
-    let Some(mut workers) = workers::reserve() else { return body(0..units) };
+    // Other callers have cores of their own, which workers would only take from them.
+    let caller = workers::Caller::enter();
+    let threads = threads.min(self::threads().saturating_sub(caller.others));
+    let Some(mut workers) = (threads > 1).then(workers::reserve).flatten() else { return body(0..units) };
     if !workers.are_worth_asking(nanos) {
         return workers.work_alone(|| body(0..units));
     }

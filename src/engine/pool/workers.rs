@@ -20,6 +20,26 @@ static WORKERS: Mutex<State> = Mutex::new(State { pool: None, streak: None });
 /// Workers that are watching the board, or on their way to it.
 static AWAKE: AtomicUsize = AtomicUsize::new(0);
 
+/// Calls in progress that are large enough to share.
+static CALLERS: AtomicUsize = AtomicUsize::new(0);
+
+pub struct Caller {
+    pub others: usize,
+}
+
+impl Caller {
+    pub fn enter() -> Self {
+        survive_forks();
+        Self { others: CALLERS.fetch_add(1, Relaxed) }
+    }
+}
+
+impl Drop for Caller {
+    fn drop(&mut self) {
+        CALLERS.fetch_sub(1, Relaxed);
+    }
+}
+
 struct State {
     pool: Option<ThreadPool>,
     /// When the last of a run of mid-sized calls ended, and their time so far.
@@ -30,7 +50,6 @@ pub struct Workers(MutexGuard<'static, State>);
 
 /// The workers, unless another call has them.
 pub fn reserve() -> Option<Workers> {
-    survive_forks();
     WORKERS.try_lock().map(Workers)
 }
 
@@ -115,6 +134,7 @@ fn survive_forks() {
             unsafe { WORKERS.force_unlock() };
         }
         AWAKE.store(0, Relaxed);
+        CALLERS.store(0, Relaxed);
         board::reset();
     }
 
