@@ -2,7 +2,7 @@
 //! stride and dtype.
 
 use super::copy::{copy, isolating};
-use super::map::STREAM_BYTES;
+use super::map::outgrows_cache;
 use super::nest::Pieces;
 use super::pool;
 use super::port::{Blocks, Port, Stage};
@@ -32,7 +32,8 @@ pub fn draw(kernel: &Kernel, params: &Params, uniforms: &[Uniforms], inputs: &[&
     }
 
     let bytes = len * outputs[0].dtype.size();
-    let streams = bytes >= STREAM_BYTES && inputs.iter().all(|input| input.data() != outputs[0].data());
+    let streams =
+        outgrows_cache(bytes, std::iter::empty()) && inputs.iter().all(|input| input.data() != outputs[0].data());
     let pieces = Pieces::new(len, PIECE);
     let nanos = (len / 64).saturating_mul((uniforms.len() + kernel.cost as usize) * kernel.input.size());
     pool::for_each(pieces.count, nanos.max(pool::memory_nanos(bytes)), |range| {

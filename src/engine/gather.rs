@@ -15,7 +15,8 @@ use crate::simd;
 /// Bytes that one unit of work moves, if there are that many.
 const TILE_BYTES: usize = 32 << 10;
 /// How many rows ahead the start of a row is asked for. The hardware cannot guess where it is.
-const PREFETCH_ROWS: usize = 4;
+const LONG_ROWS_AHEAD: usize = 4;
+const SHORT_ROWS_AHEAD: usize = 32;
 
 /// NumPy's `take`: `output` has the shape of `source`, with that of `indices` in place of `axis`.
 ///
@@ -124,30 +125,30 @@ impl Picks<'_> {
         // SAFETY: as the caller promises.
         unsafe {
             match cols * size {
-                _ if !is_contiguous => self.for_each::<true>(|from, to| {
+                _ if !is_contiguous => self.for_each::<LONG_ROWS_AHEAD>(|from, to| {
                     let (from, to) = (Strided { start: from, ..self.from }, Strided { start: to, ..self.to });
                     moves::copy(from, to, Tile::row(cols), size);
                 }),
                 // A row of a known, small size is a move or two, where any other is a call.
-                1 => self.for_each::<false>(|from, to| to.copy_from_nonoverlapping(from, 1)),
-                2 => self.for_each::<false>(|from, to| to.copy_from_nonoverlapping(from, 2)),
-                4 => self.for_each::<false>(|from, to| to.copy_from_nonoverlapping(from, 4)),
-                8 => self.for_each::<false>(|from, to| to.copy_from_nonoverlapping(from, 8)),
-                12 => self.for_each::<false>(|from, to| to.copy_from_nonoverlapping(from, 12)),
-                16 => self.for_each::<false>(|from, to| to.copy_from_nonoverlapping(from, 16)),
-                32 => self.for_each::<false>(|from, to| to.copy_from_nonoverlapping(from, 32)),
-                bytes => self.for_each::<true>(|from, to| to.copy_from_nonoverlapping(from, bytes)),
+                1 => self.for_each::<SHORT_ROWS_AHEAD>(|from, to| to.copy_from_nonoverlapping(from, 1)),
+                2 => self.for_each::<SHORT_ROWS_AHEAD>(|from, to| to.copy_from_nonoverlapping(from, 2)),
+                4 => self.for_each::<SHORT_ROWS_AHEAD>(|from, to| to.copy_from_nonoverlapping(from, 4)),
+                8 => self.for_each::<SHORT_ROWS_AHEAD>(|from, to| to.copy_from_nonoverlapping(from, 8)),
+                12 => self.for_each::<SHORT_ROWS_AHEAD>(|from, to| to.copy_from_nonoverlapping(from, 12)),
+                16 => self.for_each::<SHORT_ROWS_AHEAD>(|from, to| to.copy_from_nonoverlapping(from, 16)),
+                32 => self.for_each::<SHORT_ROWS_AHEAD>(|from, to| to.copy_from_nonoverlapping(from, 32)),
+                bytes => self.for_each::<LONG_ROWS_AHEAD>(|from, to| to.copy_from_nonoverlapping(from, bytes)),
             }
         }
     }
 
     #[inline(always)]
-    fn for_each<const PREFETCH: bool>(&self, copy_row: impl Fn(*mut u8, *mut u8)) {
+    fn for_each<const AHEAD: usize>(&self, copy_row: impl Fn(*mut u8, *mut u8)) {
         let Self { mut from, mut to, indices, source_rows, layers } = *self;
         let row_of = |index: &Unaligned<i64>| position(index.0, source_rows);
         for _ in 0..layers.len {
             for (row, index) in indices.iter().enumerate() {
-                if PREFETCH && let Some(coming) = indices.get(row + PREFETCH_ROWS) {
+                if let Some(coming) = indices.get(row + AHEAD) {
                     simd::prefetch(from.at(row_of(coming), 0));
                 }
                 copy_row(from.at(row_of(index), 0), to.at(row, 0));

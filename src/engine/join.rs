@@ -1,7 +1,7 @@
 //! Arrays laid side by side along an axis.
 
 use super::copy::{copy, isolating};
-use super::map::STREAM_BYTES;
+use super::map::outgrows_cache;
 use super::nest::Pieces;
 use super::pool::{self, Shared};
 use super::slices::collected;
@@ -81,6 +81,7 @@ impl Strips {
         let tile_bytes = if row_pieces.len == 1 { ROW_TILE_BYTES } else { TILE_BYTES };
         let col_pieces = Pieces::new(cols, tile_bytes / size / row_pieces.len);
         let bytes = rows * cols * size;
+        let streams = outgrows_cache(bytes, std::iter::once(bytes));
         let nanos = pool::memory_nanos(2 * bytes) + rows * self.parts.len() / 2;
         // SAFETY: each tile has its part of the output to itself, and no input overlaps the output.
         let strips = unsafe { Shared::new(self) };
@@ -88,9 +89,9 @@ impl Strips {
             for tile in tiles {
                 let (rows, cols) = (row_pieces.get(tile / col_pieces.count), col_pieces.get(tile % col_pieces.count));
                 // SAFETY: the pieces lie within the output.
-                unsafe { strips.copy_tile(rows, cols, bytes >= STREAM_BYTES) };
+                unsafe { strips.copy_tile(rows, cols, streams) };
             }
-            if bytes >= STREAM_BYTES {
+            if streams {
                 simd::finish_streaming();
             }
             Ok(())

@@ -7,8 +7,9 @@ use super::element::{Element, Unaligned, bf16, f16, map_lanes};
 use crate::array::{DType, Primitive};
 use crate::simd::{self, CACHE_LINE, Isa, Routine};
 
-/// About how many cache lines are on their way from memory at once.
-const LINES_AHEAD: usize = 64;
+/// How far ahead rows are asked for.
+const LINES_AHEAD: usize = 192;
+const INDICES_AHEAD: usize = 128;
 
 /// Each index must name a row of the table. The bounds must not decrease, nor exceed the number of indices.
 pub struct Bags<'a> {
@@ -139,12 +140,14 @@ fn row_at(bags: &Bags, index: Unaligned<i64>) -> *const u8 {
 #[inline(always)]
 fn prefetch(bags: &Bags, position: usize) {
     if let Some(&index) = bags.indices.get(position) {
-        let (mut line, last) = (row_at(bags, index), row_at(bags, index).wrapping_add(bags.row_bytes - 1));
-        while line < last {
+        // With the rows keeping memory busy, the hardware does not fetch the indices in time.
+        simd::prefetch(bags.indices.as_ptr().wrapping_add(position + INDICES_AHEAD));
+        let row = row_at(bags, index);
+        let mut line = row.map_addr(|address| address / CACHE_LINE * CACHE_LINE);
+        while line < row.wrapping_add(bags.row_bytes) {
             simd::prefetch(line);
             line = line.wrapping_add(CACHE_LINE);
         }
-        simd::prefetch(last);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The commonest case, with no planning and no scratch memory: dense operands in the kernel's dtypes.
 
-use super::{MAX_OPERANDS, STREAM_BYTES, Step};
+use super::{MAX_OPERANDS, Step, outgrows_cache};
 use crate::array::{Flat, FlatMut, View, ViewMut};
 use crate::engine::pool;
 use crate::engine::port::LONG_ROW;
@@ -52,7 +52,7 @@ pub(super) fn run(step: Step, inputs: &[Flat], outputs: &[FlatMut]) -> Option<Re
     if !suits {
         return None;
     }
-    let streams = !in_place && outputs[0].bytes() >= STREAM_BYTES;
+    let streams = !in_place && outgrows_cache(outputs[0].bytes(), inputs.iter().map(|input| input.bytes()));
     // Threads part at multiples of a chunk, which spares them ragged ends and shared cache lines.
     Some(pool::for_each(
         len.div_ceil(LONG_ROW),

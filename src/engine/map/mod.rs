@@ -11,8 +11,11 @@ use crate::kernels::{Cost, Kernel, Params};
 
 const MAX_OPERANDS: usize = 8;
 
-/// Ordinary stores would first read an output this large into the cache, only to evict it unused.
-pub(super) const STREAM_BYTES: usize = 12 << 20;
+/// Whether an output should be written past the cache, where ordinary stores would first read it in, only to evict it.
+#[inline]
+pub(super) fn outgrows_cache(output_bytes: usize, input_bytes: impl Iterator<Item = usize>) -> bool {
+    output_bytes >= 12 << 20 && input_bytes.fold(output_bytes, usize::saturating_add) >= 24 << 20
+}
 
 /// Applies `kernel` to the inputs, broadcast to the shape that all the outputs have.
 ///
@@ -81,5 +84,7 @@ pub(super) fn apply(step: Step, inputs: &[&View], outputs: &[&ViewMut]) -> Resul
             }
         }
     }
-    tiled::run(step, inputs, outputs, !in_place && first.len() * first.dtype.size() >= STREAM_BYTES)
+    let bytes = |view: &View| view.len() * view.dtype.size();
+    let streams = !in_place && outgrows_cache(bytes(first.as_input()), inputs.iter().map(|input| bytes(input)));
+    tiled::run(step, inputs, outputs, streams)
 }

@@ -1,10 +1,12 @@
 //! The gradient of max pooling.
 
-use super::{WIDTH, Zone};
+use super::{Tap, WIDTH, Zone};
 use crate::array::{DType, Primitive};
 use crate::kernels::element::{Element, Unaligned, with_float};
 use crate::simd::{self, Isa, Routine};
 use std::marker::PhantomData;
+
+const PREFETCH_BYTES: usize = 1024;
 
 /// The zone's outputs hold gradients, and are only read.
 pub struct Routing<'a> {
@@ -32,31 +34,56 @@ struct RouteToMax<P, const W: usize>(PhantomData<P>);
 
 impl<P: Primitive, const W: usize> Routine<Routing<'_>> for RouteToMax<P, W> {
     #[inline(always)]
-    unsafe fn run<I: Isa>(&Routing { zone, channels, inputs, sums }: &Routing) {
-        for (point, first) in
-            zone.points.iter().flat_map(|point| (0..channels).step_by(W).map(move |first| (point, first)))
-        {
-            let (mut best, mut winners) = ([P::LOWEST; W], [0u32; W]);
+    unsafe fn run<I: Isa>(job: &Routing) {
+        // With the usual number of taps as a constant, the loops over them unroll.
+        // SAFETY: as the caller promises.
+        unsafe {
+            match <[Tap; 9]>::try_from(job.zone.taps) {
+                Ok(taps) if W > 1 => Self::route::<I>(job, &taps),
+                _ => Self::route::<I>(job, job.zone.taps),
+            }
+        }
+    }
+}
+
+impl<P: Primitive, const W: usize> RouteToMax<P, W> {
+    /// Finds each maximum first and its tap afterwards, which keeps both chains of dependent steps short.
+    #[inline(always)]
+    unsafe fn route<I: Isa>(&Routing { zone, channels, inputs, sums }: &Routing, taps: &[Tap]) {
+        for point in zone.points {
             let first_sum = sums.wrapping_add(point.input.addr().wrapping_sub(inputs.addr()));
-            // SAFETY: the job covers these channels of each tap, sum and gradient.
-            unsafe {
-                for (number, tap) in (0..).zip(zone.taps) {
-                    let values = load::<I, P, W>(point.input.offset(tap.offset), first);
+            for first in (0..channels).step_by(W) {
+                // SAFETY: the job covers these channels of each tap, sum and gradient.
+                unsafe {
+                    let (mut best, mut nans) = ([P::LOWEST; W], [P::ZERO; W]);
+                    for tap in taps {
+                        let values = load::<I, P, W>(point.input.offset(tap.offset), first);
+                        simd::prefetch(
+                            point.input.offset(tap.offset).wrapping_add(first * size_of::<P>() + PREFETCH_BYTES),
+                        );
+                        for lane in 0..W {
+                            best[lane] = if best[lane] < values[lane] { values[lane] } else { best[lane] };
+                            nans[lane] = if values[lane].is_nan() { values[lane] } else { nans[lane] };
+                        }
+                    }
+                    // No number equals a NaN, so where there is one, only it can claim the gradient.
                     for lane in 0..W {
-                        let holds = (values[lane] <= best[lane]) | best[lane].is_nan();
-                        best[lane] = if holds { best[lane] } else { values[lane] };
-                        winners[lane] = if holds { winners[lane] } else { number };
+                        best[lane] = if nans[lane].is_nan() { nans[lane] } else { best[lane] };
+                    }
+                    let mut unclaimed = load::<I, P, W>(point.output, first);
+                    for tap in taps {
+                        let at = first_sum.offset(tap.offset);
+                        let (values, mut sums) =
+                            (load::<I, P, W>(point.input.offset(tap.offset), first), load::<I, P, W>(at, first));
+                        for lane in 0..W {
+                            let claims = (values[lane] == best[lane]) | values[lane].is_nan();
+                            sums[lane] = sums[lane].add(if claims { unclaimed[lane] } else { P::ZERO });
+                            unclaimed[lane] = if claims { P::ZERO } else { unclaimed[lane] };
+                        }
+                        store(sums, at, first);
                     }
                 }
-                let gradients = load::<I, P, W>(point.output, first);
-                for (number, tap) in (0..).zip(zone.taps) {
-                    let at = first_sum.offset(tap.offset);
-                    let mut sums = load::<I, P, W>(at, first);
-                    for lane in 0..W {
-                        sums[lane] = sums[lane].add(if winners[lane] == number { gradients[lane] } else { P::ZERO });
-                    }
-                    store(sums, at, first);
-                }
+                crate::kernels::end_of_chunk();
             }
         }
     }
