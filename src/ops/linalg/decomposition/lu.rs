@@ -1,8 +1,8 @@
 //! The LU decomposition, and the determinants, inverses and solutions that come from it.
 
 use super::prelude::*;
-use crate::array::{DType, DTypes, try_vec};
-use crate::engine::filled;
+use crate::array::{DType, DTypes, View, ViewMut, try_vec};
+use crate::engine::{copy, filled, read_as, write_as};
 use crate::kernels::elimination::Padded;
 use crate::ops::custom::Operand;
 use faer::linalg::lu::partial_pivoting::factor::{lu_in_place, lu_in_place_scratch};
@@ -109,20 +109,27 @@ impl Lu {
         let (rows, cols) = a.shape();
         let (mut factors, mut order) = (Padded::zeros(rows, cols)?, try_vec(rows)?);
         order.extend(0..rows);
+        view_mut(&mut factors).copy_from(a);
         if rows.min(cols) > SMALL {
             let (mut blocked, mut inverse) = (Matrix::zeros(rows, cols)?, filled(0usize, rows)?);
-            blocked.view_mut().copy_from(a);
+            let dims = [rows, factors.stride()];
+            let by_rows =
+                ViewMut::of_mut_slice(factors.items_mut()).reshape(&dims).expect("it is dense").narrow(1, 0..cols);
+            write_as(&ViewMut::of_mut_slice(&mut blocked.items), &[cols, rows], |by_cols| {
+                copy(by_rows.as_input(), &by_cols.swap_axes(0, 1))
+            })?;
             with_stack(lu_in_place_scratch::<usize, f64>(rows, cols, Par::Seq, Default::default()), |stack| {
                 lu_in_place(blocked.view_mut(), &mut order, &mut inverse, Par::Seq, stack, Default::default());
             })?;
             // faer divides by a pivot of zero.
             if blocked.items.iter().fold(true, |finite, item| finite & item.is_finite()) {
-                view_mut(&mut factors).copy_from(blocked.view());
+                read_as(&View::of_slice(&blocked.items), &[cols, rows], |by_cols| {
+                    copy(&by_cols.swap_axes(0, 1), &by_rows)
+                })?;
                 return Ok(Self { factors, order });
             }
             order.sort_unstable();
         }
-        view_mut(&mut factors).copy_from(a);
         factors.factor(&mut order);
         Ok(Self { factors, order })
     }
@@ -146,13 +153,14 @@ impl Lu {
     /// Refuses a pivot that is no larger than the rounding error of the terms that made it.
     fn check_rank(&self) -> Result {
         let (items, len, stride) = (self.factors.items(), self.factors.rows, self.factors.stride());
+        let mut upper_sums = filled(0.0, len)?;
         for (step, row) in items.chunks(stride).enumerate() {
-            let terms: f64 = row[..step]
-                .iter()
-                .enumerate()
-                .map(|(earlier, lower)| (lower * items[earlier * stride + step]).abs())
-                .sum();
-            let is_lost = row[step] == 0.0 || row[step].abs() < len as f64 * f64::EPSILON * terms;
+            let is_within = |terms: f64| row[step].abs() < len as f64 * f64::EPSILON * terms;
+            let terms =
+                row[..step].iter().enumerate().map(|(earlier, lower)| (lower * items[earlier * stride + step]).abs());
+            // No element of L is above 1, so the column's sum mostly spares the slow walk down it.
+            let is_lost = row[step] == 0.0 || is_within(upper_sums[step]) && is_within(terms.sum());
+            upper_sums[step..].iter_mut().zip(&row[step..]).for_each(|(sum, upper)| *sum += upper.abs());
             ensure!(!is_lost, "a is singular: column {step} depends on those before it");
         }
         Ok(())

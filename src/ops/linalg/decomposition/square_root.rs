@@ -105,7 +105,7 @@ impl Schur {
         if y == ZERO {
             return;
         }
-        let (len, length) = (self.len, size(x).hypot(size(y)));
+        let (len, length) = (self.len, libm::hypot(size(x), size(y)));
         let (cos, sin) = (x / length, y / length);
         for col in self.t.chunks_exact_mut(len).skip(reach.start) {
             (col[row], col[row + 1]) =
@@ -145,7 +145,7 @@ impl Schur {
 }
 
 fn size(number: c64) -> f64 {
-    number.re.hypot(number.im)
+    libm::hypot(number.re, number.im)
 }
 
 /// The root whose real part is not negative.
