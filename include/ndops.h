@@ -431,7 +431,7 @@ int lengthForShapeBufferPointer(const void *shape_info);
 
 /**
  * A new handle to the TADs that span `axes`. Negative axes count from the end; none, or INT_MAX, means
- * all. On error the handle holds no TADs. Free it with deleteTadPack().
+ * all. On error the handle holds no TADs, or is null if memory has run out. Free it with deleteTadPack().
  */
 struct OpaqueTadPack *tadOnlyShapeInfo(const int64_t *shape_info, const int *axes, int axis_count);
 
@@ -1018,7 +1018,7 @@ void execRandom3(void **_extra_pointers,
                  const void *extra_params);
 
 /**
- * A new, empty context. Free it with deleteGraphContext().
+ * A new, empty context; null on error. Free it with deleteGraphContext().
  */
 struct OpaqueContext *createGraphContext(int _node_id);
 
@@ -1251,7 +1251,7 @@ int ndops_plan_run(const struct NdopsPlan *plan, struct OpaqueContext *context);
 void ndops_plan_delete(struct NdopsPlan *plan);
 
 /**
- * An empty graph. Free it with ndops_graph_delete().
+ * An empty graph; null on error. Free it with ndops_graph_delete().
  */
 struct NdopsGraph *ndops_graph_create(void);
 
@@ -1619,8 +1619,8 @@ int ndops_register_op(const char *declaration, NdopsInfer infer, NdopsCompute co
 int ndops_shapes_add(struct NdopsShapes *shapes, int dtype, int rank, const int64_t *dims);
 
 /**
- * A new generator. A zero root is replaced by the time, and a zero node by a fixed value. Free it with
- * deleteRandomGenerator().
+ * A new generator; null on error. A zero root is replaced by the time, and a zero node by a fixed value. Free it
+ * with deleteRandomGenerator().
  */
 struct OpaqueRandomGenerator *createRandomGenerator(int64_t root, int64_t node);
 
