@@ -10,8 +10,9 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benches import report
-from benches.contenders import PEERS, REPOSITORY, line_up
+from benches.contenders import PEERS, REPOSITORY, held_to_avx2, line_up
 from benches.contest import Outcome, run_row
+from benches.limits import measure_limits
 from benches.machine import describe_hardware, usable_cpus
 from benches.rows import ODD_ROWS, ROWS, Row
 from benches.small_calls import SmallCall, measure_small_calls
@@ -22,7 +23,9 @@ from benches.worker_handle import Worker, WorkerError
 OUTPUT_FOLDER = REPOSITORY / "build" / "bench"
 DOCS_PAGE = REPOSITORY / "docs" / "performance.md"
 CHART_NAME = "performance.svg"
+OVERVIEW_NAME = "overview.svg"
 SMALL_CALLS = "small calls"
+LIMITS = "limits"
 
 
 def parse_options() -> argparse.Namespace:
@@ -31,10 +34,11 @@ def parse_options() -> argparse.Namespace:
     add("--library", type=Path, default=REPOSITORY / "target/release/libndops.so", help="the ndops shared library")
     add("--libnd4j", type=Path, default=REPOSITORY / "build/libnd4j", help="the folder that holds libnd4jcpu.so")
     add("--include", type=Path, default=REPOSITORY / "include", help="the folder that holds ndops.h")
-    add("--only", nargs="+", type=str.lower, metavar="TEXT", help="part of a row's name, a group's start, or 'small'")
+    add("--only", nargs="+", type=str.lower, metavar="TEXT", help="part of a name, a group, 'small' or 'limits'")
     add("--threads", type=int, default=usable_cpus(), help="for every contender (default: %(default)s)")
     add("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="with no names, time ndops alone")
     add("--odd", action="store_true", help="add the unscored rows of odd shapes")
+    add("--avx2", action="store_true", help="time the core rows again, with the libraries held to AVX2")
     add("--quick", action="store_true", help="fewer and shorter rounds, and no chart")
     add("--write", action="store_true", help="put a full run's results and chart into docs/")
     options = parser.parse_args()
@@ -46,7 +50,7 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"{options.library} is missing; build it first")
     if "libnd4j" in options.peers and not options.libnd4j.is_file():
         parser.error(f"{options.libnd4j} is missing; fetch it with tests/oracle/fetch.py, or name other --peers")
-    if not chosen_rows(options) and not wants_small_calls(options):
+    if not chosen_rows(options) and not wants(options, SMALL_CALLS) and not wants(options, LIMITS):
         parser.error(f"no row matches {options.only}{'' if options.odd else '; odd shapes need --odd'}")
     if options.write and (options.only or options.quick or set(options.peers) != set(PEERS)):
         parser.error("--write needs a full run: all rows, all peers, and no --quick")
@@ -63,13 +67,16 @@ def chosen_rows(options: argparse.Namespace) -> list[Row]:
     ]
 
 
-def wants_small_calls(options: argparse.Namespace) -> bool:
-    return any(SMALL_CALLS.startswith(text) for text in options.only or [""])
+def wants(options: argparse.Namespace, part: str) -> bool:
+    return any(part.startswith(text) for text in options.only or [""])
 
 
-def time_rows(options: argparse.Namespace, rows: list[Row], threads: int) -> tuple[dict[str, str], list[Outcome]]:
+def time_rows(
+    options: argparse.Namespace, rows: list[Row], threads: int, *, avx2: bool = False
+) -> tuple[dict[str, str], list[Outcome]]:
     """Returns each library's description, and the rows' outcomes."""
     contenders = line_up(options.library, options.libnd4j, options.peers if rows else [], threads)
+    contenders = held_to_avx2(contenders) if avx2 else contenders
     libraries: dict[str, str] = {}
     outcomes = []
     with ExitStack() as stack:
@@ -95,14 +102,17 @@ def save(run: report.Run, *, with_chart: bool, to_docs: bool) -> None:
     chart.unlink(missing_ok=True)
     scores = {outcome.row: outcome.score for outcome in run.outcomes if outcome.score and outcome.row.scored}
     if with_chart and scores:
-        from benches.chart import draw_chart  # Matplotlib takes longer to import than a quick row takes to time.
+        # Matplotlib takes longer to import than a quick row takes to time.
+        from benches.chart import draw_chart, draw_overview
 
         draw_chart(scores, chart)
+        draw_overview(scores, OUTPUT_FOLDER / OVERVIEW_NAME)
     results = report.markdown(run, CHART_NAME if chart.exists() else None)
     (OUTPUT_FOLDER / "results.md").write_text(results, "utf-8")
     if to_docs:
         report.write_section(DOCS_PAGE, "results", results)
-        shutil.copyfile(chart, DOCS_PAGE.with_name(CHART_NAME))
+        for name in (CHART_NAME, OVERVIEW_NAME):
+            shutil.copyfile(OUTPUT_FOLDER / name, DOCS_PAGE.with_name(name))
 
 
 def main() -> None:
@@ -113,15 +123,18 @@ def main() -> None:
     if serial := [row for row in rows if row.one_thread]:
         libraries, more = time_rows(options, serial, 1)
         outcomes += more
-    failed = [outcome.row.name for outcome in outcomes if outcome.failures]
+    core = [row for row in rows if row.scored and row.group.core]
+    avx2_outcomes = time_rows(options, core, options.threads, avx2=True)[1] if options.avx2 else []
+    limits = measure_limits(options.library, options.threads, OUTPUT_FOLDER) if wants(options, LIMITS) else []
+    failed = [outcome.row.name for outcome in outcomes + avx2_outcomes if outcome.failures]
     small_calls: list[SmallCall] = []
-    if wants_small_calls(options):
+    if wants(options, SMALL_CALLS):
         try:
             small_calls = measure_small_calls(options.library, options.include, OUTPUT_FOLDER)
         except subprocess.CalledProcessError as error:
             print(error, file=sys.stderr)
             failed.append(SMALL_CALLS)
-    run = report.Run(describe_hardware(), options.threads, libraries, outcomes, small_calls)
+    run = report.Run(describe_hardware(), options.threads, libraries, outcomes, avx2_outcomes, limits, small_calls)
     if summary := report.summary(run):
         print(f"\n{summary}")
     save(run, with_chart=not options.quick, to_docs=options.write and not failed)

@@ -1,7 +1,7 @@
 """Who takes part, and the environment in which each runs at its best."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,16 @@ THREAD_VARIABLES = (
 )
 # Machines set the first two for the sake of old OpenBLAS builds. All three slow a current NumPy.
 DROPPED_VARIABLES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "NPY_DISABLE_CPU_FEATURES")
+
+# ONNX Runtime has no such setting.
+AVX2_VARIABLES = {
+    "NDOPS_CPU": "avx2",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+}
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,10 @@ def line_up(library: Path, libnd4j: Path, peers: list[str], threads: int) -> lis
         settings = Settings(threads, libnd4j)
         contenders.append(Contender(PEERS["libnd4j"], "with_c_abi:Libnd4j", settings, variables=old_openblas_core()))
     return contenders
+
+
+def held_to_avx2(contenders: list[Contender]) -> list[Contender]:
+    return [replace(each, variables=each.variables | AVX2_VARIABLES) for each in contenders if not each.variant]
 
 
 def numpy_variants(settings: Settings) -> list[Contender]:

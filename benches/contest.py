@@ -47,6 +47,11 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     """Why some form of a peer is not counted."""
 
+    def score_without(self, library: str) -> float:
+        peers = (entry for name, entry in self.best_entries.items() if name not in (OURS, library))
+        best = min(peers, key=lambda entry: entry.median_seconds)
+        return median(peer / own for peer, own in zip(best.seconds, self.best_entries[OURS].seconds, strict=False))
+
     def record_problem(self, library: str, way: str, problem: object) -> None:
         (self.failures if library == OURS else self.notes).append(f"{library} ({way}): {problem}")
 

@@ -6,9 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from benches.contenders import OURS
+from benches.contenders import OURS, PEERS
 from benches.contest import Outcome
-from benches.rows import GROUPS, OVERALL_TARGET, TWIN_TARGET, WORST_ROW_TARGET
+from benches.limits import Limit
+from benches.rows import (
+    CORE_AVX2_TARGET,
+    CORE_TARGET,
+    GROUPS,
+    ODD_ROW_TARGET,
+    OVERALL_TARGET,
+    TWIN_TARGET,
+    WORST_ROW_TARGET,
+)
 from benches.small_calls import SmallCall
 
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -25,6 +34,8 @@ class Run:
     libraries: dict[str, str]
     """Each library's description by its name, ndops first."""
     outcomes: list[Outcome]
+    avx2_outcomes: list[Outcome]
+    limits: list[Limit]
     small_calls: list[SmallCall]
 
 
@@ -38,17 +49,35 @@ class Standing:
         return [self.label, ratio(self.score), ratio(self.target), _verdict(self.score >= self.target)]
 
 
-def standings(outcomes: list[Outcome]) -> list[Standing]:
-    """The scored rows that ran, against their targets."""
+def avx2_standings(outcomes: list[Outcome]) -> list[Standing]:
+    if not outcomes:
+        return []
+    unheld = PEERS["onnxruntime"]
+    means = {
+        f"without {unheld}": geometric_mean(each.score_without(unheld) for each in outcomes),
+        f"with {unheld} not held": geometric_mean(each.score for each in outcomes if each.score),
+    }
+    return [Standing(f"Core rows on AVX2, {label}", mean, CORE_AVX2_TARGET) for label, mean in means.items()]
+
+
+def standings(run: Run) -> list[Standing]:
+    """The rows that ran, against their targets."""
+    outcomes = run.outcomes
     scores = {outcome.row: outcome.score for outcome in outcomes if outcome.row.scored and outcome.score}
     found = []
+    if scores:
+        worst = min(scores, key=scores.__getitem__)
+        found.append(Standing(f"All scored rows ({len(scores)})", geometric_mean(scores.values()), OVERALL_TARGET))
+        found.append(Standing(f"The worst: {worst.name}", scores[worst], WORST_ROW_TARGET))
+    if odd := {each.row.name: each.score for each in outcomes if not each.row.scored and each.score}:
+        lowest = min(odd, key=odd.__getitem__)
+        found.append(Standing(f"The worst of {len(odd)} unscored rows: {lowest}", odd[lowest], ODD_ROW_TARGET))
     if core := {row: score for row, score in scores.items() if row.group.core}:
-        found.append(Standing(f"All core rows ({len(core)})", geometric_mean(core.values()), OVERALL_TARGET))
+        found.append(Standing(f"All core rows ({len(core)})", geometric_mean(core.values()), CORE_TARGET))
+        found += avx2_standings(run.avx2_outcomes)
         for group in GROUPS:
             if members := [score for row, score in core.items() if row.group == group]:
                 found.append(Standing(f"{group.name} ({len(members)})", geometric_mean(members), group.target))
-        worst = min(core, key=core.__getitem__)
-        found.append(Standing(f"Worst core row: {worst.name}", core[worst], WORST_ROW_TARGET))
     for group in {group.name: group for group in GROUPS if not group.core}.values():
         own = {row.name: score for row, score in scores.items() if row.group.name == group.name}
         if group.floor and own:
@@ -89,6 +118,11 @@ def small_call_cells(call: SmallCall) -> list[str]:
     return [*cells, f"{call.target_ns} ns", _verdict(call.median_ns <= call.target_ns)]
 
 
+def limit_cells(limit: Limit) -> list[str]:
+    rates = (f"{rate:.3g} {limit.unit}" for rate in (limit.rate, limit.peak))
+    return [limit.name, *rates, f"{limit.share:.0%}", f"{limit.target:.0%}", _verdict(limit.share >= limit.target)]
+
+
 def aligned(name: str, cells: Iterable[str], name_width: int = NAME_WIDTH) -> str:
     return name.ljust(name_width) + "".join(cell.rjust(TIME_WIDTH) for cell in cells)
 
@@ -106,7 +140,8 @@ def progress_lines(outcome: Outcome, libraries: Iterable[str]) -> str:
 
 
 def summary(run: Run) -> str:
-    lines = [*map(Standing.cells, standings(run.outcomes)), *map(small_call_cells, run.small_calls)]
+    lines = [*map(Standing.cells, standings(run)), *map(small_call_cells, run.small_calls)]
+    lines += map(limit_cells, run.limits)
     if not lines:
         return ""
     width = max(len(name) for name, *_ in lines)
@@ -137,9 +172,16 @@ def _rows_table(outcomes: list[Outcome], libraries: Sequence[str]) -> str:
 def markdown(run: Run, chart_name: str | None) -> str:
     setup = {"Hardware": run.hardware, "Threads": str(run.threads), **run.libraries}
     blocks = ["\n".join(f"- **{name}:** {fact}" for name, fact in setup.items())]
-    if means := standings(run.outcomes):
+    if means := standings(run):
         blocks += ["### Against the targets"]
         blocks += [table(["Rows", "Score or geometric mean", "Target", "Status"], map(Standing.cells, means), 2)]
+    if run.limits:
+        blocks += ["### Against the hardware"]
+        blocks += [
+            table(
+                ["Row", "ndops", "Probe, or one caller", "Share", "Target", "Status"], map(limit_cells, run.limits), 4
+            )
+        ]
     if chart_name:
         blocks += [f"![Each row's score, on a log axis]({chart_name})"]
     for title, scored in (("Scored rows", True), ("Unscored rows", False)):

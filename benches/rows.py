@@ -22,7 +22,7 @@ class Group:
     name: str
     target: float
     core: bool = True
-    """A core group's rows make the overall mean."""
+    """The core groups' rows have a mean of their own."""
     floor: float | None = None
     """The least for any row. With one, as in a core group, the target is for the mean and not for each row."""
     suite: str | None = None
@@ -49,8 +49,11 @@ GROUPS = (
     *(INTEGER_PRODUCTS, BAGS, CODING, LAYERS, VISION, SEQUENCES),
 )
 
-OVERALL_TARGET = 1.5
-WORST_ROW_TARGET = 0.85
+CORE_TARGET = 2.0
+CORE_AVX2_TARGET = 1.5
+OVERALL_TARGET = 1.7
+WORST_ROW_TARGET = 0.9
+ODD_ROW_TARGET = 0.5
 TWIN_TARGET = 2.5
 
 
@@ -210,6 +213,15 @@ ODD_ROWS = unscored(
     copy("cast 1M f32 to f16", Operand((M,)), "float16"),
     copy("cast 1M f64 to f32", Operand((M,), "float64"), "float32"),
     copy("cast 1M int32 to f32", Operand((M,), "int32", span=(-1000, 1000)), "float32"),
+    add("column-broadcast add (300007,3)", Operand((300_007, 3)), Operand((300_007, 1))),
+    add("broadcast add, rank 6, short", Operand((4099, 3, 3, 3, 3, 3)), Operand((4099, 1, 3, 1, 3, 1))),
+    add("add 1M int8", Operand((M,), "int8", span=(-50, 50))),
+    copy("transpose, rank 6", Operand((7, 11, 5, 13, 17, 9), order="F")),
+    copy("transpose (300007,7)", Operand((300_007, 7), order="F")),
+    copy("transpose (7,300007) f64", Operand((7, 300_007), "float64", "F")),
+    copy("transpose (2003,2011) int8", Operand((2003, 2011), "int8", "F", (-50, 50))),
+    unary("erf 1M f64", "erf", "float64"),
+    unary("log 1M f64", "log", "float64", (0.001, 100)),
     unary("log 1M", "log", span=(0.001, 100)),
     unary("sin 1M", "sin"),
     unary("tanh 1M f64", "tanh", "float64"),
@@ -223,6 +235,21 @@ ODD_ROWS = unscored(
     reduce("max 1M int32", "max", (M,), dtype="int32"),
     reduce("argmax (100003,10), axis 1", "argmax", (100_003, 10), (1,)),
     reduce("var (1009,1013) f64, axis 0", "var", (1009, 1013), (0,), "float64"),
+    reduce("max (300007,5), axis 1", "max", (300_007, 5), (1,)),
+    reduce("max (300007,5), axis 0", "max", (300_007, 5), (0,)),
+    reduce("max (50021,19) f64, axis 1", "max", (50_021, 19), (1,), "float64"),
+    reduce("argmax (300007,5), axis 0", "argmax", (300_007, 5), (0,)),
+    reduce("argmax (5,300007), axis 0", "argmax", (5, 300_007), (0,)),
+    reduce("argmax (1009,1013), f-order", "argmax", (1009, 1013), order="F"),
+    reduce("var (300007,5), axis 1", "var", (300_007, 5), (1,)),
+    reduce("sum (300007,2) f64, axis 0", "sum", (300_007, 2), (0,), "float64"),
+    reduce("sum (101,3307,3) over 1", "sum", (101, 3307, 3), (1,)),
+    reduce("sum (100003,3,3) over 1", "sum", (100_003, 3, 3), (1,)),
+    reduce("sum, rank 6, over (0,2,4)", "sum", (7, 11, 5, 13, 17, 9), (0, 2, 4)),
+    reduce("sum, rank 6, short, over (1,3,5)", "sum", (4099, 3, 3, 3, 3, 3), (1, 3, 5)),
+    softmax("softmax (500009,2)", (500_009, 2), 1),
+    softmax("softmax (1,1000003)", (1, 1_000_003), 1),
+    softmax("softmax (300007,3), axis 0", (300_007, 3), 0),
     reduce("norm2 1M", "norm2", (M,)),
     Row("dot 1M", REDUCING, "dot", (Operand((M,), span=(0, 1)),) * 2),
     softmax("softmax (100003,10)", (100_003, 10), 1),
@@ -234,6 +261,13 @@ ODD_ROWS = unscored(
     matmul("matmul (20011,64)x(64,10)", (20_011, 64), (64, 10)),
     matmul("matmul (32,20011)x(20011,32)", (32, 20_011), (20_011, 32)),
     matmul("matmul (2048,2048)x(2048,1)", (2048, 2048), (2048, 1)),
+    matmul("matmul 4099x(3x3x3)", (4099, 3, 3), (4099, 3, 3)),
+    matmul("matmul 4099x(7x7x1)", (4099, 7, 7), (4099, 7, 1)),
+    matmul("matmul (4,300007)x(300007,4)", (4, 300_007), (300_007, 4)),
+    matmul("matmul (1009,1)x(1,1013)", (1009, 1), (1, 1013)),
+    matmul("matmul (300007,3)x(3,3) f64", (300_007, 3), (3, 3), "float64"),
+    ordering("sort (300007,3), axis 1", "sort", (300_007, 3)),
+    ordering("argsort (10007,101), axis 1", "argsort", (10_007, 101)),
     ordering("sort 1M f64", "sort", dtype="float64"),
     ordering("sort 1M int32", "sort", dtype="int32"),
     ordering("sort (10007,101), axis 1", "sort", (10_007, 101)),

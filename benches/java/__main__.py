@@ -18,7 +18,7 @@ from driver.java import LATEST, REPOSITORY, Backend, Programs
 PAGE = REPOSITORY / "docs" / "performance.md"
 BACKENDS: tuple[Backend, ...] = ("ndops", "stock")
 
-MEAN_TARGET = 1.5
+MEAN_TARGET = 2.0
 WORST_TARGET = 1.0
 SMALL_CALL_TARGET_NS = 200
 
