@@ -4,6 +4,7 @@ PYTHON ?= python3
 LIBRARY := target/release/libndops.so
 SIGNATURES := build/python/ndops_abi.py
 CPP_OPS := build/include/ndops/ops.hpp
+NOTICES := build/NOTICES
 TEST_ENV := build/venv
 BENCH_ENV := build/bench-venv
 LIBND4J := build/libnd4j
@@ -18,7 +19,7 @@ LIBDIR ?= lib
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 .PHONY: library install run test test-rust test-cpp test-python lint accuracy oracle cases clean
-.PHONY: bench bench-c bench-java bench-python bench-graphs test-models
+.PHONY: bench bench-c bench-java bench-python bench-graphs test-models test-aarch64
 .PHONY: dist surface test-release reference cpp-suites memcheck memcheck-short memcheck-long
 
 library:
@@ -29,10 +30,10 @@ $(LIBRARY) include/ndops.h: library
 install: $(LIBRARY) $(CPP_OPS)
 	sh bindings/install/install.sh '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' $(VERSION) $(LIBRARY) $(CPP_OPS)
 
-dist: $(LIBRARY) $(CPP_OPS) java $(TEST_ENV)/ready
+dist: $(LIBRARY) $(CPP_OPS) $(NOTICES) java $(TEST_ENV)/ready
 	rm -rf $(DIST)
 	mkdir -p $(DIST)
-	sh bindings/install/archive.sh $(DIST) $(VERSION) $(LIBRARY) $(CPP_OPS)
+	sh bindings/install/archive.sh $(DIST) $(VERSION) $(LIBRARY) $(CPP_OPS) $(NOTICES)
 	$(TEST_ENV)/bin/pip wheel --quiet --no-deps --wheel-dir $(DIST) .
 	cp $(foreach name,ndops ndops-nd4j,build/maven/org/ndops/$(name)/$(VERSION)/$(name)-$(VERSION).jar) $(DIST)
 	cd build/maven && tar --owner=0 --group=0 -czf '$(abspath $(DIST))/ndops-$(VERSION)-maven.tar.gz' \
@@ -92,7 +93,9 @@ test-release: dist python $(SIGNATURES)
 
 lint: python $(TEST_ENV)/ready
 	cargo fmt --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --all-targets -- -D warnings
+	CUSTOM_LIBFUZZER_PATH=./unused cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	$(TEST_ENV)/bin/ruff check
 	$(TEST_ENV)/bin/ruff format --check
 	$(TEST_ENV)/bin/mypy
@@ -108,6 +111,14 @@ accuracy: $(SIGNATURES) $(TEST_ENV)/ready
 
 oracle: $(SIGNATURES) $(TEST_ENV)/ready $(LIBND4J)/libnd4jcpu.so
 	LIBND4J_DIR=$(LIBND4J) $(TEST_ENV)/bin/pytest -q tests/oracle
+
+# AARCH64_PYTHON runs an AArch64 Python that has NumPy, SciPy and ml_dtypes, for instance under qemu-aarch64.
+test-aarch64: $(SIGNATURES)
+	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+		cargo build --release --target aarch64-unknown-linux-gnu
+	set -e; for script in guard_pages accuracy; do \
+		$(AARCH64_PYTHON) tests/$$script.py target/aarch64-unknown-linux-gnu/release/libndops.so; \
+	done
 
 test-models: python java build/run_onnx $(BENCH_ENV)/ready
 	$(BENCH_ENV)/bin/python -m pytest -q tests/models
@@ -126,7 +137,7 @@ bench:
 	$(MAKE) bench-graphs
 
 bench-c: $(SIGNATURES) $(BENCH_ENV)/ready $(LIBND4J)/libnd4jcpu.so
-	$(BENCH_ENV)/bin/python -m benches --library $(LIBRARY) --libnd4j $(LIBND4J) $(BENCH)
+	$(BENCH_ENV)/bin/python -m benches --library $(LIBRARY) --libnd4j $(LIBND4J) $(if $(filter --write,$(BENCH)),--odd --avx2) $(BENCH)
 
 bench-java: java $(BENCH_ENV)/ready
 	PYTHONPATH=tests $(BENCH_ENV)/bin/python -m benches.java $(BENCH)
@@ -142,9 +153,13 @@ clean:
 
 include bindings/java/java.mk
 include bindings/python/python.mk
+include fuzz/fuzz.mk
 
 $(SIGNATURES): include/ndops.h $(GENERATOR)
 	$(GENERATE) ctypes include/ndops.h $@
+
+$(NOTICES): Cargo.lock $(GENERATOR)
+	$(GENERATE) notices Cargo.toml $@
 
 $(CPP_OPS): $(LIBRARY) $(GENERATOR)
 	$(GENERATE) cpp $(LIBRARY) $@

@@ -3,6 +3,9 @@
 //! The C header is the whole public interface. Each layer below imports only from those listed
 //! after it; `docs/architecture.md` follows a call through them.
 
+// The vectorised sort and the products of bytes have only x86 registers so far.
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+
 #[macro_use]
 mod error;
 

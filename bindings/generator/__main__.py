@@ -10,6 +10,7 @@ from . import (
     emit_java_ops,
     emit_jni,
     emit_nd4j,
+    emit_notices,
     emit_onnx,
     emit_python,
     emit_reference,
@@ -34,6 +35,7 @@ TARGETS: dict[str, Callable[[Path], str]] = {
     "cpp": lambda path: emit_cpp.emit(_ops(path)),
     "reference": lambda path: emit_reference.emit(schema.read(path)),
     "python": lambda path: emit_python.emit(_ops(path)),
+    "notices": emit_notices.emit,
     "java": lambda path: emit_java_ops.emit(_ops(path)),
 }
 
@@ -47,9 +49,7 @@ SECTIONS: dict[str, Callable[[Path, str], str]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="generator", description="Generate language bindings.")
     parser.add_argument("target", choices=[*TARGETS, *SECTIONS])
-    parser.add_argument(
-        "source", type=Path, help="the built library for cpp, java, onnx, python and reference; otherwise the C header"
-    )
+    parser.add_argument("source", type=Path, help="the built library, the C header or Cargo.toml, as the target needs")
     parser.add_argument("output", type=Path)
     options = parser.parse_args()
     try:

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Packs an install that works wherever it is unpacked. `make dist` runs this from the repository's root.
 set -eu
-folder=$1 version=$2 library=$3 ops_header=$4
+folder=$1 version=$2 library=$3 ops_header=$4 notices=$5
 
 name=ndops-$version-linux-$(uname -m)
 stage=$(mktemp -d)
@@ -14,7 +14,7 @@ strip --strip-unneeded "$tree/lib/libndops.so.$version"
 sed -i -e 's|^prefix=.*|prefix=${pcfiledir}/../..|' -e 's|"||g' "$tree/lib/pkgconfig/ndops.pc"
 
 mkdir -p "$tree/examples/digits"
-cp LICENSE "$tree"
+cp LICENSE "$notices" "$tree"
 cp examples/*.[ch] examples/data/* "$tree/examples/digits"
 mv "$tree/examples/digits/run_onnx.c" "$tree/examples"
 

@@ -14,7 +14,7 @@ JAVA_ABI := $(JAVA_GENERATED)/ndops/java/org/ndops/Abi.java
 JAVA_OPS := $(JAVA_GENERATED)/ndops/java/org/ndops/Ops.java
 JAVA_FORWARDERS := $(JAVA_GENERATED)/ndops-nd4j/java/org/ndops/nd4j/ForwardingNativeOps.java
 JNI_FORWARDERS := $(JAVA_GENERATED)/forwarders.c
-JAVA_INPUTS := $(JAVA_ABI) $(JAVA_OPS) $(JAVA_FORWARDERS) $(JAVA_NATIVE)/libndops_jni.so
+JAVA_INPUTS := $(JAVA_ABI) $(JAVA_OPS) $(JAVA_FORWARDERS) $(JAVA_NATIVE)/libndops_jni.so $(JAVA_NATIVE)/NOTICES
 JAVA_SOURCES := $(shell find bindings/java/pom.xml bindings/java/ndops*/pom.xml bindings/java/ndops*/src/main) LICENSE
 JAVA_BUILT := build/java/built
 
@@ -52,6 +52,9 @@ $(JAVA_OPS): $(LIBRARY) $(GENERATOR)
 $(JAVA_NATIVE)/libndops.so.0: $(LIBRARY)
 	@mkdir -p $(@D)
 	cp $< $@
+
+$(JAVA_NATIVE)/NOTICES: $(NOTICES)
+	install -D -m 644 $< $@
 
 # Binding at load time turns a missing symbol into an exception, where a later lookup would end the process.
 $(JAVA_NATIVE)/libndops_jni.so: $(JNI_FORWARDERS) $(wildcard bindings/java/jni/*) $(JAVA_NATIVE)/libndops.so.0

@@ -19,10 +19,15 @@ class LibraryHook(BuildHookInterface):  # type: ignore[misc]
         library = target / "release" / "libndops.so"
         # The checkout may be in use, so nothing is written beside its modules.
         parts = target / "wheel"
-        for kind, source, module in (("ctypes", root / "include/ndops.h", "_abi.py"), ("python", library, "ops.py")):
-            command = [sys.executable, "-m", "generator", kind, str(source), str(parts / module)]
+        generated = {
+            "_abi.py": ("ctypes", root / "include/ndops.h"),
+            "ops.py": ("python", library),
+            "NOTICES": ("notices", root / "Cargo.toml"),
+        }
+        for name, (kind, source) in generated.items():
+            command = [sys.executable, "-m", "generator", kind, str(source), str(parts / name)]
             subprocess.run(command, cwd=root / "bindings", check=True)
-        for part in (library, parts / "_abi.py", parts / "ops.py"):
+        for part in (library, *(parts / name for name in generated)):
             build_data["force_include"][str(part)] = f"ndops/{part.name}"
         # Any Python 3 can load it through ctypes.
         build_data |= {"pure_python": False, "tag": f"py3-none-{_platform(library)}"}

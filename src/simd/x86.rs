@@ -54,6 +54,10 @@ impl<R: Routine<Args>, Args: ?Sized> Compiled<Args> for R {}
 
 #[inline]
 pub(super) fn compile<R: Routine<Args>, Args: ?Sized>(level: Level) -> unsafe fn(&Args) {
+    // Instrumented kernels take long to build, and the fuzz targets are about the code above them.
+    if cfg!(fuzzing) {
+        return R::sse2;
+    }
     match level {
         Level::Baseline => R::sse2,
         Level::Avx2 => R::avx2,

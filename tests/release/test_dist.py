@@ -46,6 +46,7 @@ def test_the_files_have_the_librarys_version(version):
 def test_the_archive_has_a_stripped_library_and_the_licence(user, archive):
     assert ".symtab" not in user.run("readelf", "--sections", archive / "lib" / "libndops.so")
     assert (archive / "LICENSE").read_bytes() == LICENCE
+    assert "rayon" in (archive / "NOTICES").read_text()
 
 
 def test_the_wheels_tag_names_the_glibc_that_it_needs(user, version, tmp_path):
