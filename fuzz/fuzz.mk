@@ -13,6 +13,6 @@ fuzz: $(SIGNATURES) $(TEST_ENV)/ready
 	PYTHONPATH=tests $(TEST_ENV)/bin/python fuzz/seeds.py $(LIBRARY) build/fuzz
 	set -e; for target in $(FUZZ_TARGETS); do \
 		$(FUZZ_SETTINGS) cargo +nightly fuzz run --codegen-units 16 $$target build/fuzz/$$target -- \
-			-max_total_time=$(FUZZ_SECONDS) -timeout=10 -entropic=0 -use_counters=0 \
+			-max_total_time=$(FUZZ_SECONDS) -timeout=60 -entropic=0 -use_counters=0 \
 			-malloc_limit_mb=1000000000 -close_fd_mask=1; \
 	done

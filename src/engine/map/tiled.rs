@@ -93,10 +93,7 @@ impl<'a> Tiling<'a> {
             (true, None) => (STAGED_BYTES / size, STAGED_BYTES / size),
             // Both ways, a tile should span several cache lines.
             (true, Some(_)) => {
-                // Beyond the cache, twice as many.
-                let side = if streams { 2 } else { 1 };
-                let budget = side * side * CROSSED_BYTES / size;
-                (budget, (side * CROSSED_ROW_BYTES / size).max(budget / rows.len / LANES * LANES))
+                (CROSSED_BYTES / size, (CROSSED_ROW_BYTES / size).max(CROSSED_BYTES / size / rows.len / LANES * LANES))
             }
         };
         let col_pieces = Pieces::new(cols.len, widest);
