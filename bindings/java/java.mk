@@ -29,7 +29,7 @@ $(JAVA_BUILT): $(JAVA_INPUTS) $(JAVA_SOURCES)
 install-java: $(JAVA_INPUTS)
 	$(MAVEN) install -DskipTests
 
-test-java: $(JAVA_INPUTS) $(TEST_ENV)/ready
+test-java: $(JAVA_INPUTS) $(SIGNATURES) $(TEST_ENV)/ready
 	$(MAVEN) $(OWN_REPOSITORY) install
 	touch $(JAVA_BUILT)
 	$(TEST_ENV)/bin/pytest -q tests/java --ignore tests/java/test_spark.py

@@ -7,7 +7,7 @@ PACKAGE_PARTS := $(PACKAGE)/libndops.so $(PACKAGE)/_abi.py $(PACKAGE)/ops.py
 
 python: $(PACKAGE_PARTS)
 
-test-package: python $(TEST_ENV)/ready
+test-package: python $(SIGNATURES) $(TEST_ENV)/ready
 	$(TEST_ENV)/bin/pytest -q --numprocesses 2 tests/python
 
 $(PACKAGE)/libndops.so: $(LIBRARY)
