@@ -52,7 +52,7 @@ impl Scalar {
         match self {
             Self::Signed(value) => Some(value),
             Self::Unsigned(value) => value.try_into().ok(),
-            Self::Float(value) => (value as i64 as f64 == value).then_some(value as i64),
+            Self::Float(value) => (value.fract() == 0.0).then(|| (value as i128).try_into().ok())?,
         }
     }
 }
@@ -69,6 +69,21 @@ impl fmt::Display for Scalar {
             Self::Signed(value) => value.fmt(f),
             Self::Unsigned(value) => value.fmt(f),
             Self::Float(value) => value.fmt(f),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_float_is_an_integer_only_if_it_fits() {
+        let bound = 2f64.powi(63);
+        assert_eq!(Scalar::Float(-bound).to_integer(), Some(i64::MIN));
+        assert_eq!(Scalar::Float(bound.next_down()).to_integer(), Some(i64::MAX - 1023));
+        for value in [bound, (-bound).next_down(), 0.5, 1e300, f64::INFINITY, f64::NAN] {
+            assert_eq!(Scalar::Float(value).to_integer(), None, "{value}");
         }
     }
 }
