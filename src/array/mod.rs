@@ -27,7 +27,7 @@ pub use intern::InternTable;
 pub use layout::{ArrayType, Dims, Layout, MAX_RANK, Order, broadcast_dims, common_dims};
 pub use memory::{Block, try_vec};
 pub use owned::Array;
-pub use primitive::{Float, Integer, Primitive};
+pub use primitive::{Float, Integer, Primitive, common_divisor};
 pub use scalar::Scalar;
 pub use scratch::{Scratch, ScratchArray};
 pub use view::{View, ViewMut};

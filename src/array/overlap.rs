@@ -50,8 +50,9 @@ pub fn find_clash(outputs: &[ViewMut], clash: fn(&View, &View) -> bool) -> Optio
     None
 }
 
+/// From the lowest byte of a view to beyond its highest.
 #[inline]
-fn addresses(view: &View) -> Range<usize> {
+pub fn addresses<Access>(view: &View<Access>) -> Range<usize> {
     let (extent, size) = (view.extent(), view.dtype.size() as isize);
     let address = |offset: isize| view.data().addr().wrapping_add_signed(offset * size);
     address(extent.start)..address(extent.end)

@@ -200,3 +200,12 @@ macro_rules! floats {
 }
 
 floats! { f32 F32 from_f32 u32, f64 F64 from_f64 u64, }
+
+/// The greatest number that divides both.
+#[inline(never)]
+pub fn common_divisor<N: Copy + Default + PartialEq + std::ops::Rem<Output = N>>(mut divisor: N, mut rest: N) -> N {
+    while rest != N::default() {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    divisor
+}

@@ -2,9 +2,8 @@
 
 use super::nest::Pieces;
 use super::reader::{BLOCK, Reader};
-use super::window::common_divisor;
 use super::{filled, map, pool};
-use crate::array::{ArrayType, DType, Layout, Scalar, View, ViewMut};
+use crate::array::{ArrayType, DType, Layout, Scalar, View, ViewMut, common_divisor};
 use crate::error::Result;
 use crate::kernels::formula::formulas;
 use crate::kernels::{Params, select};

@@ -20,7 +20,7 @@ impl<'a> Written<'a> {
     pub fn by(outputs: &'a [ViewMut<'a>]) -> Self {
         let mut sorted = Vec::new();
         if outputs.len() > FEW_OUTPUTS {
-            sorted.extend(outputs.iter().map(addresses).enumerate());
+            sorted.extend(outputs.iter().map(overlap::addresses).enumerate());
             sorted.sort_unstable_by_key(|(_, range)| range.start);
             let mut furthest = 0;
             for (_, range) in &mut sorted {
@@ -37,7 +37,7 @@ impl<'a> Written<'a> {
         if self.sorted.is_empty() {
             return self.outputs.iter().any(meets);
         }
-        let own = addresses(input);
+        let own = overlap::addresses(input);
         let earlier = &self.sorted[..self.sorted.partition_point(|(_, range)| range.start < own.end)];
         earlier
             .iter()
@@ -45,12 +45,6 @@ impl<'a> Written<'a> {
             .take_while(|(_, range)| own.start < range.end)
             .any(|&(number, _)| meets(&self.outputs[number]))
     }
-}
-
-/// From the lowest byte of a view to beyond its highest.
-pub fn addresses<Access>(view: &View<Access>) -> Range<usize> {
-    let address = |offset: isize| view.data().addr().wrapping_add_signed(offset * view.dtype.size() as isize);
-    address(view.extent().start)..address(view.extent().end)
 }
 
 /// For an op that writes `first` and then reads its inputs again: runs it on inputs that `first` does not overlap.

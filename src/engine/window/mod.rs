@@ -95,14 +95,6 @@ fn tap_count(window: &[Slide]) -> usize {
     window.iter().map(|slide| slide.size).product()
 }
 
-/// The greatest number that divides both.
-pub fn common_divisor(mut divisor: usize, mut rest: usize) -> usize {
-    while rest > 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    divisor
-}
-
 /// The `i < count` for which `first + i·step` is in `0..len`.
 #[inline]
 fn steps_within(len: usize, first: isize, step: usize, count: usize) -> Range<usize> {

@@ -1,8 +1,7 @@
 //! Sorts a block's points by which of their taps lie in the image.
 
 use super::blocks::{Block, BlockAxis};
-use super::common_divisor;
-use crate::array::{View, try_vec};
+use crate::array::{View, common_divisor, try_vec};
 use crate::error::Result;
 use crate::kernels::window::{Point, Tap, WIDTH, Zone};
 use smallvec::SmallVec;

@@ -2,7 +2,7 @@
 
 use super::pooling::summing_dtype;
 use super::sliding::{CHANNELS_LAST, Geometry, Sliding, at_least, in_order};
-use crate::array::{DType, View, ViewMut, try_vec};
+use crate::array::{DType, View, ViewMut, common_divisor, try_vec};
 use crate::engine::window::{self, Pooling, Slide};
 use crate::engine::{Workspace, deliver};
 use crate::error::Result;
@@ -95,7 +95,7 @@ impl Phases {
     }
 
     fn sum(self, dtype: DType, x: &View, sums: &ViewMut) -> Result {
-        let repeats = window::common_divisor(self.inputs, self.outputs);
+        let repeats = common_divisor(self.inputs, self.outputs);
         let (stride, period) = (self.inputs / repeats, self.outputs / repeats);
         (0..period).try_for_each(|phase| {
             let (first, mut slides) = (self.window(phase), [Slide::ONE_BY_ONE; 2]);

@@ -2,6 +2,7 @@
 
 use super::bits::magnitude;
 use super::prelude::*;
+use crate::array::common_divisor;
 
 formulas! {
     pub DIVIDE: commonest, Polynomial = |x, y| x / y;
@@ -26,14 +27,6 @@ formulas! {
 
     GCD: integers, Scalar = |x, y| Lane::new(common_divisor(magnitude(x.0), magnitude(y.0)).convert());
     LCM: integers, Scalar = |x, y| Lane::new(common_multiple(magnitude(x.0), magnitude(y.0)).convert());
-}
-
-#[inline(never)]
-fn common_divisor(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }
 
 #[inline(never)]

@@ -1,9 +1,8 @@
 //! Updating chosen TADs in place.
 
-use crate::array::{Array, DTypes, Order, View, ViewMut};
+use crate::array::{Array, DTypes, Order, View, ViewMut, overlap};
 use crate::engine::{self, pool};
 use crate::error::Result;
-use crate::ops::isolation::addresses;
 use crate::ops::legacy::{self, Family, Invocation};
 use std::ops::Range;
 
@@ -49,7 +48,10 @@ pub fn scatter_update<'a>(
 
 /// The addresses from the lowest of any view to the highest.
 fn hull<'a, Access>(views: impl Iterator<Item = View<'a, Access>>) -> Range<usize> {
-    views.map(|view| addresses(&view)).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+    views
+        .map(|view| overlap::addresses(&view))
+        .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+        .unwrap_or_default()
 }
 
 fn apply<'x, 'y>(
