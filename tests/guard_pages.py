@@ -49,7 +49,7 @@ def cases():
         for dtype in set(record.dtypes) & {FLOAT32, FLOAT64, FLOAT16, BFLOAT16, INT8}:
             for length, rows in zip(LENGTHS, LENGTHS[5:] + LENGTHS[:5], strict=True):
                 yield from record.cases(rng, dtype, (rows, length))
-    for name in ("pooling.maxpool2d", "convolution.depthwise_conv2d"):
+    for name in ("pooling.maxpool2d", "pooling.maxpool2d_bp", "convolution.depthwise_conv2d"):
         record, rng = RECORDS[name], seeded("guard pages", "rows", name)
         for dtype, size, stride, length in itertools.product((FLOAT32, FLOAT64), (1, 2, 3), (1, 2), (33, 34, 35)):
             window, x = Window.square(2, size, stride), draw(rng, (1, 2, 15, length), dtype)

@@ -164,6 +164,8 @@ impl<P: Primitive, I: Isa> Vector<P> for Lane<P, I> {
         fn mul(self, other: Self) -> Self = self * other;
         fn div(self, other: Self) -> Self = self / other;
         fn max(self, other: Self) -> Self = Lane::max(self, other);
+        fn if_beaten(self, challenger: Self, then: Self, otherwise: Self) -> Self =
+            select((challenger <= self) | self.is_nan(), otherwise, then);
         fn alternate(self, _first: usize, _other: Self, _other_first: usize) -> Self = self;
         fn mul_add(self, factor: Self, addend: Self) -> Self = Lane::mul_add(self, factor, addend);
     }

@@ -61,6 +61,8 @@ pub trait Vector<P: Primitive>: Copy {
     fn div(self, other: Self) -> Self;
     /// `other` unless `self` is greater, and NaN if either is.
     fn max(self, other: Self) -> Self;
+    /// `then` where `challenger` is greater than `self`, or is NaN while `self` is not. The chosen bits are kept.
+    fn if_beaten(self, challenger: Self, then: Self, otherwise: Self) -> Self;
     /// Every other lane of `self` from lane `first`, and then of `other` from `other_first`. Each is 0 or 1.
     fn alternate(self, first: usize, other: Self, other_first: usize) -> Self;
     fn mul_add(self, factor: Self, addend: Self) -> Self;
@@ -162,6 +164,15 @@ impl Level {
 pub fn compile<R: Routine<Args>, Args: ?Sized>() -> unsafe fn(&Args) {
     #[cfg(target_arch = "x86_64")]
     return x86::compile::<R, Args>(Level::current());
+    #[cfg(not(target_arch = "x86_64"))]
+    R::run::<portable::Generic>
+}
+
+/// For a routine that gains nothing from wider registers, and so need be built only once.
+#[inline]
+pub fn compile_for_baseline<R: Routine<Args>, Args: ?Sized>() -> unsafe fn(&Args) {
+    #[cfg(target_arch = "x86_64")]
+    return x86::compile_for_baseline::<R, Args>();
     #[cfg(not(target_arch = "x86_64"))]
     R::run::<portable::Generic>
 }

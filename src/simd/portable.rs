@@ -32,6 +32,15 @@ impl<P: Primitive, const N: usize> Vector<P> for Portable<P, N> {
     }
 
     #[inline(always)]
+    fn if_beaten(self, challenger: Self, then: Self, mut otherwise: Self) -> Self {
+        for lane in 0..N {
+            let holds = (challenger.0[lane] <= self.0[lane]) | self.0[lane].is_nan();
+            otherwise.0[lane] = if holds { otherwise.0[lane] } else { then.0[lane] };
+        }
+        otherwise
+    }
+
+    #[inline(always)]
     fn alternate(self, first: usize, other: Self, other_first: usize) -> Self {
         let pick =
             |lane: usize| if 2 * lane < N { self.0[2 * lane + first] } else { other.0[2 * lane + other_first - N] };

@@ -65,6 +65,11 @@ pub(super) fn compile<R: Routine<Args>, Args: ?Sized>(level: Level) -> unsafe fn
     }
 }
 
+#[inline]
+pub(super) fn compile_for_baseline<R: Routine<Args>, Args: ?Sized>() -> unsafe fn(&Args) {
+    R::sse2
+}
+
 #[derive(Clone, Copy)]
 struct Sse2;
 
@@ -159,7 +164,8 @@ const NEAREST: i32 = _MM_FROUND_TO_NEAREST_INT;
 
 macro_rules! vector {
     ($name:ident($register:ty) of $lanes:literal x $p:ty: $splat:ident $add:ident $mul:ident $div:ident $mul_add:ident
-     $load:ident $store:ident, |$a:ident, $b:ident| $max:expr, |$indices:ident: [$index:ty]| $permute:expr,
+     $load:ident $store:ident, |$a:ident, $b:ident| $max:expr, |$then:ident, $otherwise:ident| $if_beaten:expr,
+     |$indices:ident: [$index:ty]| $permute:expr,
      |$from:ident, $to:ident, $value:ident, $count:ident| $load_first:expr, $store_first:expr) => {
         #[derive(Clone, Copy)]
         struct $name($register);
@@ -186,6 +192,12 @@ macro_rules! vector {
             fn max(self, Self($b): Self) -> Self {
                 let $a = self.0;
                 Self(intrinsics!($max))
+            }
+
+            #[inline(always)]
+            fn if_beaten(self, Self($b): Self, Self($then): Self, Self($otherwise): Self) -> Self {
+                let $a = self.0;
+                Self(intrinsics!($if_beaten))
             }
 
             #[inline(always)]
@@ -239,6 +251,10 @@ fn first_words(count: usize) -> __m256i {
 vector!(F32x8(__m256) of 8 x f32: _mm256_set1_ps _mm256_add_ps _mm256_mul_ps _mm256_div_ps _mm256_fmadd_ps
     _mm256_loadu_ps _mm256_storeu_ps,
     |a, b| _mm256_or_ps(_mm256_max_ps(a, b), _mm256_cmp_ps::<_CMP_UNORD_Q>(a, a)),
+    |then, otherwise| {
+        let beaten = _mm256_andnot_ps(_mm256_cmp_ps::<_CMP_UNORD_Q>(a, a), _mm256_cmp_ps::<_CMP_NLE_UQ>(b, a));
+        _mm256_blendv_ps(otherwise, then, beaten)
+    },
     |indices: [i32]| {
         let indices = transmute::<[i32; 8], __m256i>(indices);
         _mm256_blend_ps::<0xF0>(_mm256_permutevar8x32_ps(a, indices), _mm256_permutevar8x32_ps(b, indices))
@@ -248,6 +264,10 @@ vector!(F32x8(__m256) of 8 x f32: _mm256_set1_ps _mm256_add_ps _mm256_mul_ps _mm
 vector!(F64x4(__m256d) of 4 x f64: _mm256_set1_pd _mm256_add_pd _mm256_mul_pd _mm256_div_pd _mm256_fmadd_pd
     _mm256_loadu_pd _mm256_storeu_pd,
     |a, b| _mm256_or_pd(_mm256_max_pd(a, b), _mm256_cmp_pd::<_CMP_UNORD_Q>(a, a)),
+    |then, otherwise| {
+        let beaten = _mm256_andnot_pd(_mm256_cmp_pd::<_CMP_UNORD_Q>(a, a), _mm256_cmp_pd::<_CMP_NLE_UQ>(b, a));
+        _mm256_blendv_pd(otherwise, then, beaten)
+    },
     |indices: [i64]| {
         // Each half takes one lane of each operand, and then the two middle lanes change places.
         let within = _mm256_setr_epi64x(indices[0] << 1, indices[2] << 1, indices[0] << 1, indices[2] << 1);
@@ -259,12 +279,20 @@ vector!(F64x4(__m256d) of 4 x f64: _mm256_set1_pd _mm256_add_pd _mm256_mul_pd _m
 vector!(F32x16(__m512) of 16 x f32: _mm512_set1_ps _mm512_add_ps _mm512_mul_ps _mm512_div_ps _mm512_fmadd_ps
     _mm512_loadu_ps _mm512_storeu_ps,
     |a, b| _mm512_mask_max_ps(a, _mm512_cmp_ps_mask::<_CMP_ORD_Q>(a, a), a, b),
+    |then, otherwise| {
+        let beaten = _mm512_mask_cmp_ps_mask::<_CMP_NLE_UQ>(_mm512_cmp_ps_mask::<_CMP_ORD_Q>(a, a), b, a);
+        _mm512_mask_blend_ps(beaten, otherwise, then)
+    },
     |indices: [i32]| _mm512_permutex2var_ps(a, transmute::<[i32; 16], __m512i>(indices), b),
     |from, to, value, count| _mm512_maskz_loadu_ps(((1u32 << count) - 1) as u16, from),
     _mm512_mask_storeu_ps(to, ((1u32 << count) - 1) as u16, value));
 vector!(F64x8(__m512d) of 8 x f64: _mm512_set1_pd _mm512_add_pd _mm512_mul_pd _mm512_div_pd _mm512_fmadd_pd
     _mm512_loadu_pd _mm512_storeu_pd,
     |a, b| _mm512_mask_max_pd(a, _mm512_cmp_pd_mask::<_CMP_ORD_Q>(a, a), a, b),
+    |then, otherwise| {
+        let beaten = _mm512_mask_cmp_pd_mask::<_CMP_NLE_UQ>(_mm512_cmp_pd_mask::<_CMP_ORD_Q>(a, a), b, a);
+        _mm512_mask_blend_pd(beaten, otherwise, then)
+    },
     |indices: [i64]| _mm512_permutex2var_pd(a, transmute::<[i64; 8], __m512i>(indices), b),
     |from, to, value, count| _mm512_maskz_loadu_pd(((1u32 << count) - 1) as u8, from),
     _mm512_mask_storeu_pd(to, ((1u32 << count) - 1) as u8, value));

@@ -11,7 +11,9 @@ use crate::engine::pool::{self, Shared};
 use crate::engine::{copy, fill, isolating};
 use crate::error::Result;
 use crate::kernels::Rows;
-use crate::kernels::window::{Channelwise, Job, Lanes, Planes, Routing, WIDTH, route_to_max};
+use crate::kernels::window::{
+    Channelwise, Job, Lanes, Planes, Routing, RunRouting, WIDTH, route_runs_to_max, route_to_max,
+};
 use std::ops::Range;
 
 /// Bytes of input in a block.
@@ -84,7 +86,7 @@ pub(super) fn run(
 ) -> Result {
     let (size, last) = (kernel.dtype.size(), x.rank() - 1);
     let (window, inputs_per_point) = (&sweep.window[..], sweep.inputs_per_point());
-    let (needs, step) = (needs(kernel.dtype, x), run_step(kernel.dtype, sweep, x, z));
+    let (needs, step) = (needs(kernel.dtype, x), run_step(kernel.dtype, sweep, x, z.as_input()));
     let is_staged = step.is_none() && !needs.are_met_by(x);
     let block_bytes = if is_staged { STAGED_BYTES } else { DIRECT_BYTES };
     let channels = match step {
@@ -119,13 +121,13 @@ pub(super) fn run(
 }
 
 /// The stride along the last spatial axis, if vectors can go along that axis where the operands lie.
-fn run_step(dtype: DType, sweep: &Sweep, x: &View, z: &ViewMut) -> Option<usize> {
+fn run_step(dtype: DType, sweep: &Sweep, x: &View, z: &View) -> Option<usize> {
     let (axis, slide) = (sweep.window.len(), sweep.window.last()?);
     let is_usable = |view: &View| view.dtype == dtype && view.strides()[axis] == 1;
     // Outputs whose windows reach into the padding are taken singly.
     let inner = (x.dims()[axis] + 1).saturating_sub(slide.span()) / slide.stride;
     let suits = slide.stride <= 2 && sweep.spacings[axis - 1] == 1 && inner >= WIDTH.max(z.dims()[axis] * 3 / 4);
-    (suits && is_usable(x) && is_usable(z.as_input())).then_some(slide.stride)
+    (suits && is_usable(x) && is_usable(z)).then_some(slide.stride)
 }
 
 /// Gives each element of `x` the sum of the gradients of the windows whose first maximum it is.
@@ -137,10 +139,17 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
     if gradient.is_empty() {
         return fill(Scalar::Signed(0), result);
     }
+    let dtype = Channelwise::mean(dtype).dtype;
+    if let Some(step) = run_step(dtype, &Sweep::forward(window), x, gradient)
+        && (result.dtype, result.strides()) == (dtype, x.strides())
+        && i32::try_from(x.pick(1..x.rank() - 1).extent().len() * dtype.size()).is_ok()
+    {
+        return route_runs(step, window, x, gradient, result);
+    }
     if let (Some(x), Some(gradient), Some(result)) = (as_one_image(x), as_one_image(gradient), as_one_image(result)) {
         return max_pool_gradient(dtype, window, &x, &gradient, &result);
     }
-    let (needs, last) = (needs(Channelwise::mean(dtype).dtype, x), x.rank() - 1);
+    let (needs, last) = (needs(dtype, x), x.rank() - 1);
     // Windows overlap, so a block has whole images.
     let [inputs, points] = [x, gradient].map(|view| view.dims()[1..last].iter().product::<usize>());
     let blocking = Blocking::new(window, x, gradient, points * (1024 / inputs.max(points)).max(1), false);
@@ -172,6 +181,28 @@ pub fn max_pool_gradient(dtype: DType, window: &[Slide], x: &View, gradient: &Vi
             route(inputs.as_input(), gradients.as_input(), &sums)?;
             copy(sums.as_input(), &result)
         })
+    })
+}
+
+/// Takes a few whole planes at a time, where they lie.
+fn route_runs(step: usize, window: &[Slide], x: &View, gradient: &View, result: &ViewMut) -> Result {
+    let (size, last) = (x.dtype.size(), x.rank() - 1);
+    let [inputs, points] = [x, gradient].map(|view| view.dims()[1..last].iter().product::<usize>());
+    let channels = Pieces::even(x.dims()[last], (STAGED_BYTES / (inputs * size)).max(1));
+    let blocking = Blocking::new(window, x, gradient, points, false);
+    for_each_block(&blocking, channels, nanos(window, x, gradient, 4 * size), |block, channels| {
+        let (x, gradient) = (block.of_input(x, channels.clone()), block.of_output(gradient, channels.clone()));
+        let [input_stride, output_stride] = [&x, &gradient].map(|view| view.strides()[last] * size as isize);
+        let (planes, sums) =
+            (Planes { count: channels.len(), input_stride, output_stride }, block.of_input(result, channels));
+        fill(Scalar::Signed(0), &sums)?;
+        Zones::new(block, &x, &gradient)?.in_runs(true).for_each(|zone| {
+            // SAFETY: the zone lies in each plane of the operands, and the sums are laid out as `x` is.
+            unsafe {
+                route_runs_to_max(x.dtype, &RunRouting { zone, step, planes, inputs: x.data(), sums: sums.data() })
+            }
+        });
+        Ok(())
     })
 }
 

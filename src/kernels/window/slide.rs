@@ -2,7 +2,7 @@
 //!
 //! An output takes its taps in order, whichever way the vectors lie, so the layout does not change its bits.
 
-use super::{Point, Tap, WIDTH, Zone};
+use super::{Point, Tap, WIDTH, Zone, run_input_pairs, run_inputs};
 use crate::array::{DType, Primitive};
 use crate::kernels::element::{with_float, with_primitive};
 use crate::kernels::{Lane, Rows};
@@ -222,15 +222,13 @@ impl<C: Combiner, P: Primitive, V: Vector<P>, const STEP: usize> Plane<'_, C, P,
                         let next_weights = self.weights(1 + next.index, first);
                         taps = later;
                         for point in 0..N {
-                            let pairs = points[point].input.offset(tap.offset).cast::<P>().add(2 * first);
-                            let (front, back) = (V::load(pairs), V::load(pairs.add(V::LANES)));
-                            let total = C::step(totals[point], front.alternate(0, back, 0), weights);
-                            totals[point] = C::step(total, front.alternate(1, back, 1), next_weights);
+                            let [own, gaps] = run_input_pairs::<P, V>(points[point].input.offset(tap.offset), first);
+                            totals[point] = C::step(C::step(totals[point], own, weights), gaps, next_weights);
                         }
                         continue;
                     }
                     for point in 0..N {
-                        let values = Self::values(points[point].input.offset(tap.offset), first);
+                        let values = run_inputs::<P, V, STEP>(points[point].input.offset(tap.offset), first);
                         totals[point] = C::step(totals[point], values, weights);
                     }
                 }
@@ -255,8 +253,10 @@ impl<C: Combiner, P: Primitive, V: Vector<P>, const STEP: usize> Plane<'_, C, P,
                     }
                     for step in 0..GROUP + 2 {
                         for col in 0..COLS {
-                            let values =
-                                Self::values(leader.input.offset(step as isize * pitch + taps[col].offset), first);
+                            let values = run_inputs::<P, V, STEP>(
+                                leader.input.offset(step as isize * pitch + taps[col].offset),
+                                first,
+                            );
                             for row in 0..3 {
                                 if let Some(total) = totals.get_mut(step.wrapping_sub(row)) {
                                     *total = C::step(*total, values, weights[row][col]);
@@ -294,19 +294,6 @@ impl<C: Combiner, P: Primitive, V: Vector<P>, const STEP: usize> Plane<'_, C, P,
         }
         // SAFETY: as the caller promises.
         unsafe { if C::DIVIDES { total.div(self.divisor) } else { total }.store(output) }
-    }
-
-    /// The inputs of the lanes from `first` on.
-    #[inline(always)]
-    unsafe fn values(tap: *const u8, first: usize) -> V {
-        let tap = tap.cast::<P>();
-        // SAFETY: as the caller promises. Neither half of a run with gaps reaches beyond the last lane's input.
-        unsafe {
-            match STEP {
-                2 => V::load(tap.add(2 * first)).alternate(0, V::load(tap.add(2 * first + V::LANES - 1)), 1),
-                _ => V::load(tap.add(first)),
-            }
-        }
     }
 
     #[inline(always)]
