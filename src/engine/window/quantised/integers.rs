@@ -22,6 +22,8 @@ const BLOCK_BYTES: usize = 48 << 10;
 /// Each block reads all its panels, which takes as long as multiplying them by a few points.
 const FEWEST_POINTS: usize = 8 * STRIP_ROWS;
 const MOST_POINTS: usize = 1024;
+/// Multiplying a block by this many outputs takes far longer than staging it.
+const SHARE_OUTPUTS: usize = 128;
 
 pub fn run(panels: &Panels, rescaling: &Rescaling, window: &[Slide], x: &View, z: &ViewMut) -> Result {
     let last = x.rank() - 1;
@@ -30,12 +32,15 @@ pub fn run(panels: &Panels, rescaling: &Rescaling, window: &[Slide], x: &View, z
     let point_bytes = window.iter().map(|slide| slide.stride).product::<usize>() * x.dims()[last];
     let most_points = (BLOCK_BYTES / point_bytes).min(points.div_ceil(threads)).clamp(FEWEST_POINTS, MOST_POINTS);
     let blocking = Blocking::new(window, x, z, most_points, true);
-    // Where there are too few blocks, threads share the panels of each.
-    let shares = Pieces::even(panels.list.len(), panels.list.len().div_ceil(threads.div_ceil(blocking.count())));
+    // Threads take panels of their own, which they have just packed, if that repays staging each block again; or if
+    // there are too few blocks.
+    let ways = (z.dims()[last] / SHARE_OUTPUTS).min(threads).max(threads.div_ceil(blocking.count()));
+    let shares = Pieces::even(panels.list.len(), panels.list.len().div_ceil(ways));
 
     pool::for_each(blocking.count() * shares.count, nanos, |mut tasks| {
         tasks.try_for_each(|task| {
-            let (block, (first, count)) = (blocking.block(task / shares.count), shares.get(task % shares.count));
+            let (block, (first, count)) =
+                (blocking.block(task % blocking.count()), shares.get(task / blocking.count()));
             let share = &panels.list[first..first + count];
             let outputs = share[0].outputs.start..share[count - 1].outputs.end;
             let z = block.of_output(z, outputs.clone());

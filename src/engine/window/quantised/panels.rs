@@ -7,12 +7,13 @@
 
 use super::{Rescaling, Weights};
 use crate::array::{Block, DType, Dims, Primitive, Scalar, ScratchArray, View, try_vec};
+use crate::engine::pool::{self, Shared};
 use crate::engine::{fill, filled, map};
 use crate::error::Result;
 use crate::kernels::quantised::coding::shift;
 use crate::kernels::quantised::product::{Columns, Packing, Products, WORD};
 use crate::kernels::{Params, Rows};
-use crate::simd::dot::{DOT_LANES, Factors, MOST_ACROSS};
+use crate::simd::dot::{DOT_LANES, Factors};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -63,15 +64,6 @@ impl Panels {
         let &[ref window @ .., inputs, outputs] = weights.codes.dims() else { panic!("weights have channels") };
         let (groups, padded_inputs) = (weights.groups, inputs.next_multiple_of(PER_WORD));
         let (group_outputs, rows) = (outputs / groups, window.iter().product::<usize>() * padded_inputs);
-
-        // A panel's last register may read past its outputs, into the next row.
-        let mut room = ScratchArray::new(P::DTYPE, &[rows * outputs + DOT_LANES])?;
-        let dims: Dims = window.iter().copied().chain([padded_inputs, outputs]).collect();
-        let padded = room.view_mut().narrow(0, 0..rows * outputs).reshape(&dims).expect("it is dense");
-        fill(Scalar::Signed(0), &padded.narrow(window.len(), inputs..padded_inputs))?;
-        let unpadded = padded.narrow(window.len(), 0..inputs);
-        map(&shift::<P>(), &Params::NONE, &[weights.codes, &View::of_slice(origins)], &[&unpadded])?;
-
         let registers = groups * group_outputs.div_ceil(DOT_LANES);
         let mut panels = Self {
             products,
@@ -86,22 +78,36 @@ impl Panels {
             words: Block::recycled(registers * DOT_LANES * rows / PER_WORD * WORD)?,
         };
         panels.cut(group_outputs);
+
+        let mut sums = filled([0; DOT_LANES], registers)?;
+        let are_factors = weights.codes.dtype == P::DTYPE && origins.iter().all(|&origin| origin == 0);
+        let are_whole = inputs == padded_inputs && group_outputs.is_multiple_of(DOT_LANES);
+        match weights.codes.reshape(&[inputs * window.iter().product::<usize>(), outputs]) {
+            // SAFETY: no panel reaches past its group's outputs.
+            Some(matrix) if are_factors && are_whole && matrix.strides()[1] == 1 => unsafe {
+                panels.fill(&matrix, &mut sums)?
+            },
+            _ => {
+                // A panel's last register may read past its outputs, into the next row.
+                let mut room = ScratchArray::new(P::DTYPE, &[rows * outputs + DOT_LANES])?;
+                let matrix =
+                    room.view_mut().narrow(0, 0..rows * outputs).reshape(&[rows, outputs]).expect("it is dense");
+                let dims: Dims = window.iter().copied().chain([padded_inputs, outputs]).collect();
+                let padded = matrix.reshape(&dims).expect("it is dense");
+                fill(Scalar::Signed(0), &padded.narrow(window.len(), inputs..padded_inputs))?;
+                let unpadded = padded.narrow(window.len(), 0..inputs);
+                map(&shift::<P>(), &Params::NONE, &[weights.codes, &View::of_slice(origins)], &[&unpadded])?;
+                // SAFETY: the matrix has room after its last row.
+                unsafe { panels.fill(matrix.as_input(), &mut sums) }?;
+            }
+        }
+
         for panel in &panels.list {
-            let sums = &mut [[0; DOT_LANES]; MOST_ACROSS][..panel.columns.len()];
-            let first = padded.data().wrapping_add(panel.outputs.start * size_of::<P>());
-            let packing = Packing {
-                matrix: Rows::new(first, (outputs * size_of::<P>()) as isize),
-                depth: panels.depth,
-                panel: panels.start_of(panel),
-                sums: Cell::from_mut(sums).as_slice_of_cells(),
-            };
-            // SAFETY: the matrix has room after its last row, and the block was sized for all the panels.
-            unsafe { (products.pack)(&packing) };
-            for (register, (columns, sums)) in panels.columns[panel.columns.clone()].iter_mut().zip(sums).enumerate() {
-                let first = panel.outputs.start + register * DOT_LANES;
+            for (register, first) in panel.columns.clone().zip(panel.outputs.clone().step_by(DOT_LANES)) {
+                let columns = &mut panels.columns[register];
                 for (lane, output) in (first..panel.outputs.end).take(DOT_LANES).enumerate() {
-                    let offset = weights.offsets[output] - origins[output % origins.len()];
-                    let centred_sum = sums[lane] - offset * rows as i32;
+                    let offset = weights.offsets[output] - origins[output.min(origins.len() - 1)];
+                    let centred_sum = sums[register][lane] - offset * rows as i32;
                     columns.constants[lane] = centred_sum.wrapping_mul(-panels.x_zero);
                     columns.offsets[lane] = offset;
                     columns.factors[lane] = finite(rescaling.factors[output]);
@@ -111,6 +117,30 @@ impl Panels {
             }
         }
         Ok(panels)
+    }
+
+    /// Packs a matrix of factors, and sums its columns into a register for each of [`Self::columns`].
+    ///
+    /// # Safety
+    /// The matrix must have the panels' depth, and contiguous rows that can be read in whole registers.
+    unsafe fn fill(&self, matrix: &View, sums: &mut [[i32; DOT_LANES]]) -> Result {
+        let size = matrix.dtype.size();
+        // SAFETY: each panel has its words and its sums to itself.
+        let sums = unsafe { Shared::new(Cell::from_mut(sums).as_slice_of_cells()) };
+        pool::for_each(self.list.len(), pool::memory_nanos(6 * self.words.len()), |share| {
+            for panel in &self.list[share] {
+                let first = matrix.data().wrapping_add(panel.outputs.start * size);
+                let packing = Packing {
+                    matrix: Rows::new(first, matrix.strides()[0] * size as isize),
+                    depth: self.depth,
+                    panel: self.start_of(panel),
+                    sums: &sums[panel.columns.clone()],
+                };
+                // SAFETY: as the caller promises, and the block was sized for all the panels.
+                unsafe { (self.products.pack)(&packing) };
+            }
+            Ok(())
+        })
     }
 
     /// Lists the panels: in each group, wide ones while they can be filled, and then narrow ones.
