@@ -19,6 +19,8 @@ pub const MAX_PARAMS: usize = 6;
 const STREAMED_RUN: usize = 512;
 /// How far ahead a costly formula asks for its operands. It keeps too few loads in flight to do so itself.
 const PREFETCH_BYTES: usize = 1024;
+/// The same for the inputs of a cheap formula that mostly waits for them.
+const FAR_PREFETCH_BYTES: usize = 4096;
 
 /// What one element of each input becomes.
 pub trait Lanewise<const IN: usize, const OUT: usize>: 'static {
@@ -118,7 +120,12 @@ struct Chunks {
 impl Kernel {
     pub fn of<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize>() -> Self {
         const { assert!(IN <= MAX_INPUTS && OUT <= MAX_OUTPUTS) };
-        let chunks = simd::compile::<(L, Loop<IN, OUT>), Chunks>();
+        // What is costly in integers is division, which no instruction set does in vectors.
+        let chunks = if const { !Input::<L, IN, OUT>::IS_FLOAT && !matches!(L::COST, Cost::Trivial) } {
+            simd::compile_for_baseline::<(L, Loop<IN, OUT>), Chunks>()
+        } else {
+            simd::compile::<(L, Loop<IN, OUT>), Chunks>()
+        };
         Self {
             chunks,
             input: L::In::STORED,
@@ -268,7 +275,9 @@ impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> fo
                 loaded[operand] = L::In::load::<I, LANES>(unsafe { &*from.cast() });
                 inputs[operand].0 = from.wrapping_add(step);
                 if L::COST != Cost::Trivial {
-                    prefetch_chunk::<L::In>(from);
+                    prefetch_chunk::<L::In>(from, PREFETCH_BYTES);
+                } else if streams || size_of::<L::In>() > 2 * size_of::<L::Out>() {
+                    prefetch_chunk::<L::In>(from, FAR_PREFETCH_BYTES);
                 }
             }
             let mut results = if let Some(bound) = L::SHORTCUT_BOUND
@@ -293,7 +302,7 @@ impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> fo
                         }
                     } else {
                         if L::COST != Cost::Trivial {
-                            prefetch_chunk::<L::Out>(to.cast());
+                            prefetch_chunk::<L::Out>(to.cast(), PREFETCH_BYTES);
                         }
                         to.write(Unaligned(chunk));
                     }
@@ -305,9 +314,9 @@ impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> fo
 }
 
 #[inline(always)]
-fn prefetch_chunk<S>(chunk: *const u8) {
+fn prefetch_chunk<S>(chunk: *const u8, ahead: usize) {
     for line in (0..LANES * size_of::<S>()).step_by(CACHE_LINE) {
-        simd::prefetch(chunk.wrapping_add(PREFETCH_BYTES + line));
+        simd::prefetch(chunk.wrapping_add(ahead + line));
     }
 }
 

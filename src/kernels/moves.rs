@@ -3,10 +3,13 @@
 use super::element::Unaligned;
 use super::{Strided, Tile};
 use crate::array::Primitive;
-use crate::simd::{self, Isa, Routine, Zip};
+use crate::simd::{self, CACHE_LINE, Isa, Routine, Zip};
 use std::marker::PhantomData;
 use std::slice;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+
+/// The hardware does not foresee reads of short runs that lie this far apart.
+const SCATTERED_BYTES: usize = 4096;
 
 /// Copies a tile of elements of `size` bytes.
 ///
@@ -322,8 +325,12 @@ impl<W: Primitive> Move<W> {
         }
         // Blocks at the edges reach back over their neighbours.
         let starts = |len: usize| (0..len.div_ceil(side)).map(move |block| (block * side).min(len - side));
+        let is_scattered = from.col_stride.unsigned_abs() >= SCATTERED_BYTES;
         for col in starts(tile.cols) {
             for row in starts(tile.rows) {
+                if is_scattered && (row * size_of::<W>()) % CACHE_LINE < size_of::<Z>() {
+                    (0..side).for_each(|line| simd::prefetch(from.at(row, col + side + line)));
+                }
                 // SAFETY: the block lies in the tile, and each of its lines is one register long.
                 unsafe {
                     let mut lines = [from.at(row, col).cast::<Z>().read_unaligned(); 16];

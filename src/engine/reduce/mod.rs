@@ -16,6 +16,8 @@ use crate::kernels::{Kernel, Params};
 use geometry::Geometry;
 use tree::Tree;
 
+const SMALL_STATE_BYTES: usize = 1024;
+
 /// `finish(fold(terms(inputs)))`.
 #[derive(Clone, Copy)]
 pub struct Reduction {
@@ -100,8 +102,11 @@ pub fn reduce(reduction: &Reduction, inputs: &[&View], axes: Axes, outputs: &[&V
     }
 
     // Too few groups to go round: threads fold subtrees, whose states are then the leaves of the top.
-    let span = leaves.div_ceil((16 * threads).div_ceil(groups)).next_power_of_two();
-    let (subtrees, bytes) = (leaves.div_ceil(span), geometry.state_bytes());
+    // One thread merges those, so large ones are fewer.
+    let bytes = geometry.state_bytes();
+    let tasks = threads * if bytes > SMALL_STATE_BYTES { 4 } else { 16 };
+    let span = leaves.div_ceil(tasks.div_ceil(groups)).next_power_of_two();
+    let subtrees = leaves.div_ceil(span);
     // SAFETY: each subtree has a state of its own.
     let states = unsafe { Shared::new(Scratch::new(groups * subtrees * bytes)?) };
     let state = |index: usize| states.start().wrapping_add(index * bytes);
