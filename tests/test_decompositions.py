@@ -7,6 +7,7 @@ from driver import Arguments, LibraryError, custom
 from records import decompositions
 
 SHAPES = ((1, 1), (2, 2), (6, 6), (9, 4), (4, 9), (40, 40), (75, 70), (66, 80))
+BLOCKED_SHAPES = ((257, 257), (300, 65), (65, 300), (72, 500), (9, 200))
 
 
 def run(library, name, *inputs, **arguments):
@@ -36,15 +37,26 @@ def assert_orthonormal(*matrices):
 
 
 def test_lu(library, rng):
-    for a in awkward(rng):
+    for a in awkward(rng, SHAPES + BLOCKED_SHAPES):
         (factors, order), steps = run(library, "lu", a), min(a.shape)
         assert_close((np.tril(factors, -1) + np.eye(*a.shape))[:, :steps] @ np.triu(factors)[:steps], a[order])
         assert sorted(order) == list(range(len(a)))
+        assert abs(np.tril(factors, -1)).max() <= 1
+
+
+def test_a_large_solution_has_the_same_bits_on_any_number_of_threads(library, rng):
+    a, b = rng.normal(size=(300, 300)), rng.normal(size=(300, 70))
+    solutions = []
+    for threads in (1, 2, 5):
+        with library.threads(threads):
+            solutions += run(library, "solve", a, b)
+    assert_close(a @ solutions[0], b)
+    assert len({each.tobytes() for each in solutions}) == 1
 
 
 @pytest.mark.parametrize("full", [False, True])
 def test_qr(library, full, rng):
-    for a in awkward(rng):
+    for a in awkward(rng, SHAPES + BLOCKED_SHAPES):
         q, r = run(library, "qr", a, b=[full])
         assert_close(q @ np.triu(r), a)
         assert_orthonormal(q)

@@ -1,47 +1,65 @@
-//! Gaussian elimination without blocking: quick on small matrices, and untroubled by a pivot of zero.
+//! Gaussian elimination of a small matrix, or of one panel of a large one. A pivot of zero does not trouble it.
 
 use crate::array::try_vec;
 use crate::error::Result;
 use crate::simd::{self, Isa, Routine, Vector};
+use std::ops::Range;
 
 const WIDTH: usize = 8;
+/// So many columns of a tall matrix stay in the first-level cache.
+pub const PANEL: usize = WIDTH;
 
 type Chunk = [f64; WIDTH];
 
-/// A matrix by rows, each padded to whole chunks.
+/// A matrix by rows, each padded to whole chunks, which are cache lines.
 pub struct Padded {
-    chunks: Vec<Chunk>,
+    memory: Vec<f64>,
+    start: usize,
     pub rows: usize,
     pub cols: usize,
 }
 
 impl Padded {
     pub fn zeros(rows: usize, cols: usize) -> Result<Self> {
-        let mut chunks = try_vec(rows * cols.div_ceil(WIDTH))?;
-        chunks.resize(rows * cols.div_ceil(WIDTH), [0.0; WIDTH]);
-        Ok(Self { chunks, rows, cols })
+        let len = rows * row_chunks(cols) * WIDTH;
+        let mut memory = try_vec::<f64>(len + WIDTH)?;
+        let start = memory.as_ptr().addr().wrapping_neg() % size_of::<Chunk>() / size_of::<f64>();
+        memory.resize(start + len, 0.0);
+        Ok(Self { memory, start, rows, cols })
     }
 
     /// Elements from one row to the next.
     #[inline]
     pub fn stride(&self) -> usize {
-        self.cols.next_multiple_of(WIDTH)
+        row_chunks(self.cols) * WIDTH
     }
 
     #[inline]
     pub fn items(&self) -> &[f64] {
-        self.chunks.as_flattened()
+        &self.memory[self.start..]
     }
 
     #[inline]
     pub fn items_mut(&mut self) -> &mut [f64] {
-        self.chunks.as_flattened_mut()
+        &mut self.memory[self.start..]
     }
 
-    /// Becomes its LU factors under partial pivoting, and swaps the entries of `order` as it does its rows.
-    pub fn factor(&mut self, order: &mut [usize]) {
+    #[inline]
+    fn chunks(&mut self) -> &mut [Chunk] {
+        self.items_mut().as_chunks_mut().0
+    }
+
+    /// Turns some columns, from their diagonal down, into LU factors under partial pivoting. It swaps whole rows, and
+    /// the entries of `order` alike. Each end of `cols` is a multiple of [`PANEL`], or the matrix's own.
+    pub fn factor(&mut self, order: &mut [usize], cols: Range<usize>) {
         // SAFETY: both are borrowed for the call.
-        unsafe { simd::compile::<Factor, Factor>()(&Factor { matrix: self, order }) }
+        unsafe { simd::compile::<Factor, Factor>()(&Factor { matrix: self, order, cols }) }
+    }
+
+    /// Repeats steps of the elimination on later columns, in the rows of those steps alone.
+    pub fn forward(&mut self, steps: Range<usize>, cols: Range<usize>) {
+        // SAFETY: as above.
+        unsafe { simd::compile::<Forward, Forward>()(&Forward { matrix: self, steps, cols }) }
     }
 
     /// Solves `L·U·x = sides` in place, where this holds square factors and the sides are in their order.
@@ -51,18 +69,26 @@ impl Padded {
     }
 }
 
+/// Long rows have an odd number, or a column might fall into a few sets of the cache.
+#[inline]
+fn row_chunks(cols: usize) -> usize {
+    cols.div_ceil(WIDTH) | usize::from(cols > 8 * WIDTH)
+}
+
 struct Factor {
     matrix: *mut Padded,
     order: *mut [usize],
+    cols: Range<usize>,
 }
 
 impl Routine<Self> for Factor {
     #[inline(always)]
     unsafe fn run<I: Isa>(job: &Self) {
         // SAFETY: the job was made from two unique references.
-        let (Padded { chunks, rows, cols }, order) = unsafe { (&mut *job.matrix, &mut *job.order) };
-        let (rows, stride) = (*rows, cols.div_ceil(WIDTH));
-        for step in 0..rows.min(*cols) {
+        let (matrix, order) = unsafe { (&mut *job.matrix, &mut *job.order) };
+        let (rows, stride, end) = (matrix.rows, row_chunks(matrix.cols), job.cols.end.div_ceil(WIDTH));
+        let chunks = matrix.chunks();
+        for step in job.cols.start..rows.min(job.cols.end) {
             let (first, lane) = (step / WIDTH, step % WIDTH);
             // Magnitudes compare as their bits do, with NaN on top, and without a branch.
             let (mut best, mut largest) = (step, 0);
@@ -78,7 +104,7 @@ impl Routine<Self> for Factor {
                 chunks.swap(step * stride + chunk, best * stride + chunk);
             }
             let (done, rest) = chunks.split_at_mut((step + 1) * stride);
-            let pivots = &done[step * stride + first..];
+            let pivots = &done[step * stride..][first..end];
             let starts = (0..rows - step - 1).map(|below| below * stride + first);
             // With the length known, the pivots stay in registers.
             match *pivots {
@@ -120,6 +146,30 @@ fn eliminate_singly(chunks: &mut [Chunk], starts: impl Iterator<Item = usize>, p
     }
 }
 
+struct Forward {
+    matrix: *mut Padded,
+    steps: Range<usize>,
+    cols: Range<usize>,
+}
+
+impl Routine<Self> for Forward {
+    #[inline(always)]
+    unsafe fn run<I: Isa>(job: &Self) {
+        // SAFETY: the job was made from a unique reference.
+        let matrix = unsafe { &mut *job.matrix };
+        let (stride, later) = (row_chunks(matrix.cols), job.cols.start / WIDTH..job.cols.end.div_ceil(WIDTH));
+        for row in job.steps.clone() {
+            let (done, own) = matrix.chunks().split_at_mut(row * stride);
+            for step in job.steps.start..row {
+                let factor = own.as_flattened()[step];
+                for (held, &pivots) in own[later.clone()].iter_mut().zip(&done[step * stride + later.start..]) {
+                    *held = less::<I>(*held, factor, pivots);
+                }
+            }
+        }
+    }
+}
+
 struct Substitute {
     factors: *const Padded,
     sides: *mut Padded,
@@ -130,12 +180,12 @@ impl Routine<Self> for Substitute {
     unsafe fn run<I: Isa>(job: &Self) {
         // SAFETY: the job was made from references to two matrices.
         let (factors, sides) = unsafe { (&*job.factors, &mut *job.sides) };
-        let (len, count, chunks) = (factors.rows, sides.cols, &mut sides.chunks[..]);
-        let (stride, items, factor_stride) = (count.div_ceil(WIDTH), factors.items(), factors.stride());
+        let (len, count, chunks) = (factors.rows, sides.cols, sides.chunks());
+        let (stride, items, factor_stride) = (row_chunks(count), factors.items(), factors.stride());
         if count == 1 {
             return substitute_one(factors, chunks);
         }
-        for chunk in 0..stride {
+        for chunk in 0..count.div_ceil(WIDTH) {
             for step in 0..len {
                 let known = chunks[step * stride + chunk];
                 for row in step + 1..len {

@@ -2,7 +2,8 @@
 
 import ctypes
 import runpy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,15 @@ class Library:
             raise LibraryError(self.c.lastErrorMessage().decode(errors="replace"), status)
         if status:
             raise LibraryError(f"status {status} without a message", status)
+
+    @contextmanager
+    def threads(self, count: int) -> Iterator[None]:
+        before = self.c.ompGetMaxThreads()
+        self.c.setOmpNumThreads(count)
+        try:
+            yield
+        finally:
+            self.c.setOmpNumThreads(before)
 
     @cached_property
     def custom_ops(self) -> dict[str, tuple[int, ...]]:

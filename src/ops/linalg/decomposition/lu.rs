@@ -1,11 +1,11 @@
 //! The LU decomposition, and the determinants, inverses and solutions that come from it.
 
+use super::halving;
 use super::prelude::*;
-use crate::array::{DType, DTypes, View, ViewMut, try_vec};
-use crate::engine::{copy, filled, read_as, write_as};
+use crate::array::{DType, DTypes, try_vec};
+use crate::engine::filled;
 use crate::kernels::elimination::Padded;
 use crate::ops::custom::Operand;
-use faer::linalg::lu::partial_pivoting::factor::{lu_in_place, lu_in_place_scratch};
 use faer::linalg::triangular_solve::{solve_unit_lower_triangular_in_place, solve_upper_triangular_in_place};
 
 /// Up to this size, blocking costs more than it saves.
@@ -111,26 +111,10 @@ impl Lu {
         order.extend(0..rows);
         view_mut(&mut factors).copy_from(a);
         if rows.min(cols) > SMALL {
-            let (mut blocked, mut inverse) = (Matrix::zeros(rows, cols)?, filled(0usize, rows)?);
-            let dims = [rows, factors.stride()];
-            let by_rows =
-                ViewMut::of_mut_slice(factors.items_mut()).reshape(&dims).expect("it is dense").narrow(1, 0..cols);
-            write_as(&ViewMut::of_mut_slice(&mut blocked.items), &[cols, rows], |by_cols| {
-                copy(by_rows.as_input(), &by_cols.swap_axes(0, 1))
-            })?;
-            with_stack(lu_in_place_scratch::<usize, f64>(rows, cols, Par::Seq, Default::default()), |stack| {
-                lu_in_place(blocked.view_mut(), &mut order, &mut inverse, Par::Seq, stack, Default::default());
-            })?;
-            // faer divides by a pivot of zero.
-            if blocked.items.iter().fold(true, |finite, item| finite & item.is_finite()) {
-                read_as(&View::of_slice(&blocked.items), &[cols, rows], |by_cols| {
-                    copy(&by_cols.swap_axes(0, 1), &by_rows)
-                })?;
-                return Ok(Self { factors, order });
-            }
-            order.sort_unstable();
+            halving::factor(&mut factors, &mut order, 0..cols)?;
+        } else {
+            factors.factor(&mut order, 0..cols);
         }
-        factors.factor(&mut order);
         Ok(Self { factors, order })
     }
 

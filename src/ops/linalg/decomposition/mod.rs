@@ -1,10 +1,11 @@
 //! Decompositions, and what is solved with them.
 //!
-//! Each op is a function that plans it for one matrix. All compute in `f64`, on one thread for each matrix.
+//! Each op is a function that plans it for one matrix. All compute in `f64`.
 
 mod batch;
 pub mod cholesky;
 pub mod eigen;
+mod halving;
 pub mod lu;
 mod panels;
 pub mod qr;

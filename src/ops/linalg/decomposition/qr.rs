@@ -36,7 +36,13 @@ fn decompose(request: &Request, a: &mut Matrices) -> Result<Routine> {
         with_stack(need.or(reflect_scratch::<f64>(rows, block, inner)), |stack| {
             qr_in_place(a.rb_mut(), factors.view_mut(), Par::Seq, stack, Default::default());
             results[1].rb_mut().subrows_mut(0, steps).copy_from_triangular_upper(a.rb().subrows(0, steps));
-            reflect(a.rb().subcols(0, steps), factors.view(), Conj::No, results[0].rb_mut(), Par::Seq, stack);
+            // Taken last to first, a block finds the columns before it still those of the identity, and leaves them so.
+            for start in (0..steps).step_by(block).rev() {
+                let len = block.min(steps - start);
+                let (basis, factor) =
+                    (a.rb().get(start.., start..start + len), factors.view().get(..len, start..start + len));
+                reflect(basis, factor, Conj::No, results[0].rb_mut().get_mut(start.., start..), Par::Seq, stack);
+            }
         })?;
         multiply(results[1].rb_mut(), scale);
         Ok(())
