@@ -17,7 +17,7 @@ pub const MAX_PARAMS: usize = 6;
 
 /// Shorter runs share too many cache lines with their neighbours to be streamed.
 const STREAMED_RUN: usize = 512;
-/// How far ahead a costly formula asks for its operands. It keeps too few loads in flight to do so itself.
+/// How far ahead outputs are asked for, and the inputs of a costly formula, which keeps too few loads in flight.
 const PREFETCH_BYTES: usize = 1024;
 /// The same for the inputs of a cheap formula that mostly waits for them.
 const FAR_PREFETCH_BYTES: usize = 4096;
@@ -301,9 +301,7 @@ impl<L: Lanewise<IN, OUT>, const IN: usize, const OUT: usize> Routine<Chunks> fo
                             I::stream_line(chunk.as_ptr().cast::<u8>().add(line), to.cast::<u8>().add(line));
                         }
                     } else {
-                        if L::COST != Cost::Trivial {
-                            prefetch_chunk::<L::Out>(to.cast(), PREFETCH_BYTES);
-                        }
+                        prefetch_chunk::<L::Out>(to.cast(), PREFETCH_BYTES);
                         to.write(Unaligned(chunk));
                     }
                 }
