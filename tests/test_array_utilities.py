@@ -41,10 +41,8 @@ def assert_holds(placed, wanted):
 
 @pytest.fixture
 def _four_threads(library):
-    before = library.c.ompGetMaxThreads()
-    library.c.setOmpNumThreads(4)
-    yield
-    library.c.setOmpNumThreads(before)
+    with library.threads(4):
+        yield
 
 
 pytestmark = pytest.mark.usefixtures("_four_threads")

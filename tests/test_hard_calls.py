@@ -56,18 +56,17 @@ def test_a_long_delimiter_that_nearly_matches_everywhere_is_found_soon(library):
 
 def test_workers_round_as_the_caller_does(library):
     libm, x = ctypes.CDLL("libm.so.6"), np.full(1 << 22, 1 / 3, np.float32)
-    nearest, truncated, threads = np.empty_like(x), np.empty_like(x), library.c.ompGetMaxThreads()
+    nearest, truncated = np.empty_like(x), np.empty_like(x)
     to_nearest, to_zero = (custom.prepare(library, "multiply", [x, x], [z]) for z in (nearest, truncated))
-    library.c.setOmpNumThreads(4)
-    to_nearest.run()
-    assert any(libm.fesetround(mode) == 0 for mode in (0xC00, 0xC00000))  # Towards zero, on x86 and on Arm.
-    try:
-        for _ in range(10):
-            to_zero.run()
-    finally:
-        libm.fesetround(0)
-    to_nearest.run()
-    library.c.setOmpNumThreads(threads)
+    with library.threads(4):
+        to_nearest.run()
+        assert any(libm.fesetround(mode) == 0 for mode in (0xC00, 0xC00000))  # Towards zero, on x86 and on Arm.
+        try:
+            for _ in range(10):
+                to_zero.run()
+        finally:
+            libm.fesetround(0)
+        to_nearest.run()
     assert np.array_equal(nearest, x * x)
     assert np.array_equal(truncated, np.nextafter(nearest, np.float32(0)))
 

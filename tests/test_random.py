@@ -102,13 +102,10 @@ def test_outputs_large_enough_to_bypass_the_cache(library, name, layout):
 
 
 def test_the_same_bits_on_any_number_of_threads(library):
-    before, digests = library.c.ompGetMaxThreads(), set()
-    try:
-        for threads in (1, 2, 5):
-            library.c.setOmpNumThreads(threads)
+    digests = set()
+    for threads in (1, 2, 5):
+        with library.threads(threads):
             digests.add(digest(library, (70_001,)))
-    finally:
-        library.c.setOmpNumThreads(before)
     assert len(digests) == 1
 
 

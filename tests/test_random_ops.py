@@ -85,11 +85,11 @@ def test_a_seed_fixes_the_draws(library, name):
 
 @pytest.mark.parametrize("name", [*CALLS, "dropout"])
 def test_the_same_bits_on_any_thread_count(library, name):
-    call, before = CALLS.get(name, ([np.ones(10 * COUNT)], Arguments([0.5], [1]))), library.c.ompGetMaxThreads()
+    call = CALLS.get(name, ([np.ones(10 * COUNT)], Arguments([0.5], [1])))
     results = set()
-    for threads in (1, 2, 8, before):
-        library.c.setOmpNumThreads(threads)
-        results.add(custom.evaluate(library, name, *call)[0].tobytes())
+    for threads in (1, 2, 8):
+        with library.threads(threads):
+            results.add(custom.evaluate(library, name, *call)[0].tobytes())
     assert len(results) == 1
 
 

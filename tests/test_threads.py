@@ -10,19 +10,12 @@ THREAD_COUNTS = (1, 2, 8)
 SHAPES = ((1_000_003,), (1009, 1013), (333_337, 3))
 
 
-@pytest.fixture(autouse=True)
-def _restore_thread_count(library):
-    before = library.c.ompGetMaxThreads()
-    yield
-    library.c.setOmpNumThreads(before)
-
-
 def differences(library, case, layouts):
     digests = {}
     for threads in THREAD_COUNTS:
-        library.c.setOmpNumThreads(threads)
-        assert library.c.ompGetMaxThreads() == threads
-        digests[threads] = digest(results(library, case, layouts))
+        with library.threads(threads):
+            assert library.c.ompGetMaxThreads() == threads
+            digests[threads] = digest(results(library, case, layouts))
     return [f"{case} laid out as {layouts}: {digests}"] if len(set(digests.values())) > 1 else []
 
 

@@ -137,7 +137,13 @@ class MaxGradient(Pooling):
         if type(self) is not MaxGradient:
             return
         # Rows long enough for vectors to go along them, with outputs around a multiple of every register's lanes.
-        for size, stride, padding, length in ((2, 2, 0, 32), (3, 2, 1, 133), (3, 1, 1, 67), (2, 1, 0, 65), (4, 2, 4, 91)):
+        for size, stride, padding, length in (
+            (2, 2, 0, 32),
+            (3, 2, 1, 133),
+            (3, 1, 1, 67),
+            (2, 1, 0, 65),
+            (4, 2, 4, 91),
+        ):
             shape = (2, 3, *(4,) * (self.axes - 1), length)
             x = rng.choice([0.0, -0.0, 1, np.inf, -np.inf, np.nan], shape, p=[0.2, 0.2, 0.1, 0.05, 0.4, 0.05])
             yield self.case(rng, Window.square(self.axes, size, stride, padding), x.astype(dtype))
