@@ -25,7 +25,7 @@ STYLE: dict[Any, object] = {
 }
 
 INCHES_A_BAR = 0.21
-LABEL_ROOM = 1.35
+LABEL_ROOM = 1.6
 
 
 def _frame(axes: Any, scores: list[float], lines: int) -> None:
