@@ -52,7 +52,6 @@ impl<P: Vectored> Routine<RunRouting<'_>> for Route<P> {
     }
 }
 
-#[expect(clippy::needless_range_loop, reason = "constant indices let the arrays live in registers")]
 impl<P: Primitive> Route<P> {
     #[inline(always)]
     unsafe fn route<V: Vector<P>, const STEP: usize>(&RunRouting { zone, planes, inputs, sums, .. }: &RunRouting) {
