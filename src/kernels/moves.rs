@@ -9,7 +9,9 @@ use std::slice;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 
 /// The hardware does not foresee reads of short runs that lie this far apart.
-const SCATTERED_BYTES: usize = 4096;
+const SCATTERED_BYTES: usize = 2048;
+/// How far ahead a row's destination is asked for.
+const PREFETCH_BYTES: usize = 1024;
 
 /// Copies a tile of elements of `size` bytes.
 ///
@@ -221,6 +223,7 @@ unsafe fn copy_rows(job: Job) {
             line(0);
             let mut start = 64 - to.addr() % 64;
             while start < tile.cols - 64 {
+                simd::prefetch(to.wrapping_add(start + PREFETCH_BYTES));
                 line(start);
                 start += 64;
                 // Keeps the loop from being turned back into a call.
@@ -331,6 +334,8 @@ impl<W: Primitive> Move<W> {
                 if is_scattered && (row * size_of::<W>()) % CACHE_LINE < size_of::<Z>() {
                     (0..side).for_each(|line| simd::prefetch(from.at(row, col + side + line)));
                 }
+                // Stores that miss the cache wait in turn, and these requests wait together.
+                (0..side).for_each(|line| simd::prefetch(to.at(row + line, col + side - 1)));
                 // SAFETY: the block lies in the tile, and each of its lines is one register long.
                 unsafe {
                     let mut lines = [from.at(row, col).cast::<Z>().read_unaligned(); 16];
