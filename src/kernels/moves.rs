@@ -3,7 +3,7 @@
 use super::element::Unaligned;
 use super::{Strided, Tile};
 use crate::array::Primitive;
-use crate::simd::{self, CACHE_LINE, Isa, Routine, Zip};
+use crate::simd::{self, Baseline, CACHE_LINE, Isa, Routine, Zip};
 use std::marker::PhantomData;
 use std::slice;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
@@ -194,8 +194,8 @@ impl<W: Primitive> Routine<Job> for Move<W> {
                 Self::zip_few::<false>(from.start, to, tile);
             } else if interleaved(to.transposed(), tile.cols) {
                 Self::zip_few::<true>(to.start, from.transposed(), tile.transposed());
-            } else {
-                Self::transpose_widest::<I>(job);
+            } else if !Self::transpose_in::<I>(job) && !Self::transpose_in::<Baseline>(job) {
+                Self::one_by_one(job);
             }
         }
     }
@@ -304,17 +304,14 @@ impl<W: Primitive> Move<W> {
 
     /// The source's columns and the destination's rows are contiguous.
     #[inline(always)]
-    unsafe fn transpose_widest<I: Isa>(job: Job) {
+    unsafe fn transpose_in<I: Isa>(job: Job) -> bool {
         // SAFETY: each register type holds elements of this size.
         unsafe {
-            let done = match size_of::<W>() {
+            match size_of::<W>() {
                 1 => Self::transpose::<I::Zip1>(job),
                 2 => Self::transpose::<I::Zip2>(job),
                 4 => Self::transpose::<I::Zip4>(job),
                 _ => Self::transpose::<I::Zip8>(job),
-            };
-            if !done {
-                Self::one_by_one(job);
             }
         }
     }

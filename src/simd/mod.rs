@@ -49,6 +49,12 @@ pub trait Isa: Copy + 'static {
     }
 }
 
+/// The instruction set that every other includes.
+#[cfg(target_arch = "x86_64")]
+pub type Baseline = x86::Sse2;
+#[cfg(not(target_arch = "x86_64"))]
+pub type Baseline = portable::Generic;
+
 /// One register of numbers, for the kernels that must decide what stays in registers.
 ///
 /// Pointers must be valid for the lanes that they cover, but need not be aligned.
@@ -174,7 +180,7 @@ pub fn compile_for_baseline<R: Routine<Args>, Args: ?Sized>() -> unsafe fn(&Args
     #[cfg(target_arch = "x86_64")]
     return x86::compile_for_baseline::<R, Args>();
     #[cfg(not(target_arch = "x86_64"))]
-    R::run::<portable::Generic>
+    R::run::<Baseline>
 }
 
 /// Makes this thread's streamed lines visible before its later writes.

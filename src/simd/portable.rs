@@ -99,7 +99,7 @@ impl<P: Primitive, const N: usize> Zip for Portable<P, N> {
 /// Any target without a module of its own; NEON on AArch64.
 #[cfg(not(target_arch = "x86_64"))]
 #[derive(Clone, Copy)]
-pub(super) struct Generic;
+pub struct Generic;
 
 #[cfg(not(target_arch = "x86_64"))]
 impl super::Isa for Generic {

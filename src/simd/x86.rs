@@ -71,7 +71,7 @@ pub(super) fn compile_for_baseline<R: Routine<Args>, Args: ?Sized>() -> unsafe f
 }
 
 #[derive(Clone, Copy)]
-struct Sse2;
+pub struct Sse2;
 
 impl Isa for Sse2 {
     const FMA: bool = false;
@@ -299,7 +299,7 @@ vector!(F64x8(__m512d) of 8 x f64: _mm512_set1_pd _mm512_add_pd _mm512_mul_pd _m
 
 /// Registers of elements of `SIZE` bytes.
 #[derive(Clone, Copy)]
-struct Xmm<const SIZE: usize>(__m128i);
+pub struct Xmm<const SIZE: usize>(__m128i);
 #[derive(Clone, Copy)]
 struct Ymm<const SIZE: usize>(__m256i);
 #[derive(Clone, Copy)]
