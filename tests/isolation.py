@@ -17,13 +17,17 @@ class Failure:
     reason: str
 
 
-def each_isolated(function, items):
-    """`function(item)` for each item, or a `Failure` where it crashed, hung or was refused."""
+def each_isolated(function, items, *, retries=False):
+    """`function(item)` for each item, or a `Failure` where it crashed, hung or was refused.
+
+    With `retries`, only a child's first item is blamed for a crash: an earlier one may have damaged the heap.
+    """
     context = multiprocessing.get_context("fork")
     outcomes = []
     while len(outcomes) < len(items):
+        first = len(outcomes)
         receiver, sender = context.Pipe(duplex=False)
-        child = context.Process(target=_serve, args=(function, items[len(outcomes) :], sender))
+        child = context.Process(target=_serve, args=(function, items[first:], sender))
         child.start()
         sender.close()
         with receiver, contextlib.suppress(EOFError):
@@ -32,7 +36,7 @@ def each_isolated(function, items):
         child.join()
         if child.exitcode > 0:
             raise RuntimeError(f"the test's own code failed on {items[len(outcomes)]}")
-        if child.exitcode < 0 and len(outcomes) < len(items):
+        if child.exitcode < 0 and len(outcomes) < len(items) and (len(outcomes) == first or not retries):
             outcomes.append(Failure(signal.Signals(-child.exitcode).name))
     return outcomes
 

@@ -34,7 +34,9 @@ def cases_of(record, rng):
 
 
 def comparisons(library, libnd4j, record, cases):
-    for case, theirs in zip(cases, each_isolated(lambda case: results(libnd4j, case), cases), strict=True):
+    for case, theirs in zip(
+        cases, each_isolated(lambda case: results(libnd4j, case), cases, retries=True), strict=True
+    ):
         for number, ours in enumerate(results(library, case)):
             outcome = theirs if isinstance(theirs, Failure) else theirs[number]
             yield Comparison(record, case, case.expected[number], ours, outcome)
